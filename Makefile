@@ -16,7 +16,7 @@ test-slow: .venv/installed-dev
 test-sawtooth: .venv/installed-dev
 	$(if $(URL),,$(error Give the REST API's address: make test-sawtooth URL=http://localhost:8008))
 	SDGRANK_TEST_SAWTOOTH="$(URL)" $(BIN)/pytest -q \
-		tests/ledger/sawtooth/test_conformance.py tests/ledger/sawtooth/test_network.py
+		tests/ledger/stores/sawtooth/test_conformance.py tests/ledger/stores/sawtooth/test_network.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

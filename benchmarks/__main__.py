@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 
 from benchmarks.harness import ROOT, Figure
-from sdgrank.files import write_atomically
+from sdgrank.core.files import write_atomically
 
 AREAS = ("rank", "analysis", "metrics", "privacy", "study", "ledger", "sawtooth", "commands")
 PAGE = ROOT / "docs" / "performance.md"

@@ -22,9 +22,9 @@ from benchmarks.harness import (
     speedup,
     times,
 )
-from sdgrank.metrics.associations import association_matrix
-from sdgrank.metrics.evaluator import prepare
-from sdgrank.metrics.pairs import contingency_distances
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.metrics.encoding.associations import association_matrix
+from sdgrank.metrics.fidelity.bivariate import contingency_distances
 from sdgrank.metrics.registry import METRICS
 
 QUALITY = ["ks", "tvd", "pcd", "contingency"]
@@ -55,7 +55,7 @@ def quality_report(
     peer, _ = _peer("quality_report", {"real": real, **tables})
     result = _evaluate(real, tables, QUALITY)
     evaluator = prepare(real)
-    place = evaluator.baseline.real.names.index
+    place = evaluator.real_data.real.names.index
     # SDMetrics counts its two-way tables on a sample of 50,000 rows.
     sampling = 0.02 if len(real) > 50_000 else 1e-5
     for name, theirs in peer["values"].items():

@@ -25,9 +25,9 @@ from benchmarks.harness import (
     speedup,
     times,
 )
-from sdgrank.metrics.evaluator import prepare
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.metrics.encoding.spaces import gower_nearest
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.neighbours.spaces import gower_nearest
 from sdgrank.metrics.requests import request
 
 ADULT = SHARED / "data" / "adult"

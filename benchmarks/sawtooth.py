@@ -23,13 +23,13 @@ from scipy.stats import t as student
 
 from benchmarks.harness import ROOT, SDGRANK, Figure, run_process, seconds, speedup, times
 from sdgrank.cli.main import main
-from sdgrank.ledger import pin
-from sdgrank.ledger.keys import load_key
-from sdgrank.ledger.sawtooth import store as sawtooth_store
-from sdgrank.ledger.sawtooth.commit import commit
-from sdgrank.ledger.signing import Key
-from sdgrank.ledger.where import open_pinned
-from sdgrank.ledger.writer import Writer, advance_pin
+from sdgrank.ledger.client import pin
+from sdgrank.ledger.client.keys import load_key
+from sdgrank.ledger.client.writer import Writer, advance_pin
+from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.stores.location import open_pinned
+from sdgrank.ledger.stores.sawtooth import store as sawtooth_store
+from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec

@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that ranking a table never loads the metrics' libraries.
 _HOMES = {
-    "SdgrankError": "sdgrank.errors",
+    "SdgrankError": "sdgrank.core.errors",
     "compare": "sdgrank.api.compare",
     "diff": "sdgrank.api.diff",
     "evaluate": "sdgrank.api.evaluate",
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from sdgrank.api.rank import rank
     from sdgrank.api.run_study import run_study
     from sdgrank.api.sensitivity import sensitivity
-    from sdgrank.errors import SdgrankError
+    from sdgrank.core.errors import SdgrankError
     from sdgrank.spec.load import load_spec
 
 __all__ = [

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sdgrank.errors import Problem, ProblemsError, SdgrankError
+from sdgrank.core.errors import Problem, ProblemsError, SdgrankError
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.document import Document
 from sdgrank.spec.fault import Fault
 from sdgrank.spec.load import check_spec
 from sdgrank.spec.model import Spec
-from sdgrank.tables.evaluations import read_evaluations
+from sdgrank.tables.scores.read import read_evaluations
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def validate(file: Path, tables: Sequence[Path] = ()) -> Validation:
     try:
         document = Document.read(file)
         if _is_study(document):
-            from sdgrank.study.load import check_study
+            from sdgrank.study.config.load import check_study
 
             return Validation(file, check_study(document)[1])
         spec, problems = check_spec(document)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from sdgrank.analysis.undefined import Undefined, too_few
-from sdgrank.errors import UsageError
-from sdgrank.phrases import quoted, suggestion
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.result import Exclusion, Outcome, Result, Standing
 from sdgrank.spec.model import Runs

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from sdgrank.analysis.undefined import Undefined
-from sdgrank.errors import ProblemsError
+from sdgrank.core.errors import ProblemsError
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.rank import rank
 from sdgrank.ranking.result import Outcome

@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from sdgrank.errors import UsageError
+from sdgrank.core.errors import UsageError
 
 
 def whole_number(name: str, given: object, *, least: int) -> int:

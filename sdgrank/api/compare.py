@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sdgrank.analysis import compare as analysis
-from sdgrank.analysis.truth import read_truth
+from sdgrank.analysis.compare import comparison as analysis
 from sdgrank.api.inputs import EvaluationsLike, SpecLike
 from sdgrank.api.rank import rank
-from sdgrank.api.shown import Shown, frame
-from sdgrank.canonical import Json
-from sdgrank.report import comparison as report
-from sdgrank.report.blocks import Section
-from sdgrank.tables.grid import Source
+from sdgrank.api.report import Report, frame
+from sdgrank.core.canonical import Json
+from sdgrank.report.analysis import comparison as report
+from sdgrank.report.toolkit.blocks import Section
+from sdgrank.tables.scores.given_ranking import read_truth
+from sdgrank.tables.scores.grid import Source
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
-class Compared(Shown, analysis.Comparison):
+class ComparisonResult(Report, analysis.RankingComparison):
     """`between_purposes["A", "B"]` has `tau` and `rho`."""
 
     def sections(self) -> list[Section]:
@@ -40,8 +40,8 @@ def compare(
     truth: "Source | None" = None,
     purpose: str | None = None,
     dataset: str | None = None,
-) -> Compared:
+) -> ComparisonResult:
     """Measure what agrees with each ranking. `truth` is a path or DataFrame of given places."""
     result = rank(spec, evaluations, purpose=purpose, dataset=dataset)
     given = None if truth is None else read_truth(truth, result)
-    return Compared(**vars(analysis.compare(result, given)))
+    return ComparisonResult(**vars(analysis.compare(result, given)))

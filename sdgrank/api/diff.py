@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 
 from sdgrank.analysis.review import Review, review
 from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations
-from sdgrank.api.shown import Shown, frame
-from sdgrank.canonical import Json
-from sdgrank.report import review as report
-from sdgrank.report.blocks import Section
+from sdgrank.api.report import Report, frame
+from sdgrank.core.canonical import Json
+from sdgrank.report.analysis import review as report
+from sdgrank.report.toolkit.blocks import Section
 from sdgrank.spec.document import Document
 from sdgrank.spec.load import valid_spec
 from sdgrank.spec.model import Spec
-from sdgrank.spec.versions import Version, versions
+from sdgrank.spec.revisions import Version, versions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
-class Reviewed(Shown, Review):
+class DiffResult(Report, Review):
     """`changes` is empty if the two specs mean the same. `purposes[name]` has the `moves`."""
 
     names: tuple[str, str]
@@ -48,7 +48,7 @@ class Reviewed(Shown, Review):
 
 def diff(
     old: SpecLike, new: SpecLike | None = None, evaluations: "EvaluationsLike | None" = None
-) -> Reviewed:
+) -> DiffResult:
     """Say what changed in meaning and, given evaluations, who moves.
 
     Each spec is a loaded spec, a path, a git revision or `REVISION:FILE`; `new` is spec.yaml
@@ -58,7 +58,9 @@ def diff(
     (before, _, old_name), (after, document, new_name) = _load(old, first), _load(new, second)
     read_table = None if evaluations is None else partial(as_evaluations, evaluations)
     found = review(before, after, read_table)
-    return Reviewed(**vars(found), names=(old_name, new_name), file=second.file, document=document)
+    return DiffResult(
+        **vars(found), names=(old_name, new_name), file=second.file, document=document
+    )
 
 
 def _text(spec: SpecLike | None) -> str | None:

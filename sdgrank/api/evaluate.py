@@ -10,17 +10,18 @@ from rich.console import RenderableType
 
 from sdgrank.api.arguments import whole_number
 from sdgrank.api.inputs import SpecLike, as_spec
-from sdgrank.api.shown import Shown
-from sdgrank.errors import UsageError
-from sdgrank.metrics.evaluator import prepare
+from sdgrank.api.report import Report
+from sdgrank.core.errors import UsageError
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.evaluation.plan import choose_requests, choose_roles, name_files, spec_warnings
+from sdgrank.evaluation.result import Evaluation
+from sdgrank.evaluation.run import run
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.plan import choose_requests, choose_roles, name_files, spec_warnings
-from sdgrank.metrics.result import Evaluation
-from sdgrank.metrics.run import run
-from sdgrank.report import evaluation as formats
-from sdgrank.report import evaluation_sections, evaluation_text
-from sdgrank.report.blocks import Section
-from sdgrank.tables.data import DataSource
+from sdgrank.report.evaluation import formats
+from sdgrank.report.evaluation import sections as evaluation_sections
+from sdgrank.report.evaluation import text as evaluation_text
+from sdgrank.report.toolkit.blocks import Section
+from sdgrank.tables.microdata.data import DataSource
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,7 @@ Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluated(Shown):
+class EvaluationResult(Report):
     """Metric values. `result["ctgan"]["pcd"]` has `.number`, `.details` and `.reason`."""
 
     evaluation: Evaluation
@@ -70,7 +71,7 @@ def evaluate(
     ignore: Names = (),
     types: Mapping[str, str] | None = None,
     jobs: int | None = None,
-) -> Evaluated:
+) -> EvaluationResult:
     """Measure synthetic tables against the real one. Tables are paths or DataFrames.
 
     With no `metrics`, and no `spec` that computes some, it computes all that the inputs allow.
@@ -100,7 +101,7 @@ def evaluate(
     cautions = [*(spec_warnings(spec) if spec and not metrics else ()), *evaluation.cautions]
     for message in [*cautions, *map(str, errors)]:
         warnings.warn(message, stacklevel=2)
-    return Evaluated(evaluation)
+    return EvaluationResult(evaluation)
 
 
 def _names(names: Names) -> tuple[str, ...]:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 from sdgrank.analysis import explain as analysis
 from sdgrank.api.inputs import EvaluationsLike, SpecLike
 from sdgrank.api.rank import rank
-from sdgrank.api.shown import Shown, frame
-from sdgrank.canonical import Json
-from sdgrank.report import explanation as report
-from sdgrank.report.blocks import Section
+from sdgrank.api.report import Report, frame
+from sdgrank.core.canonical import Json
+from sdgrank.report.analysis import explanation as report
+from sdgrank.report.toolkit.blocks import Section
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
-class Explained(Shown, analysis.Explanation):
+class ExplanationResult(Report, analysis.Explanation):
     """`purposes[name]` has the generators' `accounts`, and the `duel` of first and second."""
 
     def sections(self) -> list[Section]:
@@ -37,7 +37,7 @@ def explain(
     purpose: str | None = None,
     generator: str | None = None,
     dataset: str | None = None,
-) -> Explained:
+) -> ExplanationResult:
     """Take each score apart, metric by metric. The inputs are those of `rank`."""
     result = rank(spec, evaluations, purpose=purpose, dataset=dataset)
-    return Explained(**vars(analysis.explain(result, generator)))
+    return ExplanationResult(**vars(analysis.explain(result, generator)))

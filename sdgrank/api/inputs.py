@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from sdgrank.errors import UsageError
+from sdgrank.core.errors import UsageError
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
-from sdgrank.tables.evaluations import read_evaluations
-from sdgrank.tables.grid import Source
+from sdgrank.tables.scores.grid import Source
+from sdgrank.tables.scores.read import read_evaluations
 
 SpecLike: TypeAlias = Spec | str | os.PathLike[str]
 EvaluationsLike: TypeAlias = "Evaluations | Source | Sequence[Source]"

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
-from sdgrank.api.shown import Shown, frame
-from sdgrank.canonical import Json
+from sdgrank.api.report import Report, frame
+from sdgrank.core.canonical import Json
 from sdgrank.ranking import rank as method
 from sdgrank.ranking.result import Result
-from sdgrank.report import ranking as report
-from sdgrank.report.blocks import Section
+from sdgrank.report.ranking import summary as report
+from sdgrank.report.toolkit.blocks import Section
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking(Shown, Result):
+class Ranking(Report, Result):
     """`purposes[name]` has a purpose's `winners`, `ranking` and `excluded`."""
 
     def sections(self) -> list[Section]:

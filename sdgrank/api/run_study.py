@@ -11,30 +11,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sdgrank.api.arguments import whole_number
-from sdgrank.api.shown import Shown
-from sdgrank.errors import ProblemsError, UsageError
-from sdgrank.files import hash_file, replacing
-from sdgrank.phrases import quoted, suggestion
-from sdgrank.report import study as formats
-from sdgrank.report import study_text
-from sdgrank.report.blocks import Section
-from sdgrank.study import cluster as dask
-from sdgrank.study import run
+from sdgrank.api.report import Report
+from sdgrank.core.errors import ProblemsError, UsageError
+from sdgrank.core.files import hash_file, replacing
+from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.report.study import formats
+from sdgrank.report.study import text as study_text
+from sdgrank.report.toolkit.blocks import Section
+from sdgrank.study.config.load import load_study
+from sdgrank.study.execution import cluster as dask
+from sdgrank.study.execution import run
+from sdgrank.study.execution.eta import Eta
+from sdgrank.study.execution.local import run_locally
+from sdgrank.study.execution.task import Done
 from sdgrank.study.keep import Keep
-from sdgrank.study.load import load_study
-from sdgrank.study.local import run_locally
-from sdgrank.study.pace import Pace
 from sdgrank.study.plan import Plan, make_plan
-from sdgrank.study.store import Store, open_store
+from sdgrank.study.store import ResultStore, open_store
 from sdgrank.study.summary import Summary, summarise
-from sdgrank.study.task import Done
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLE, RUNS, STORE = "evaluations.csv", "study-runs.jsonl", "study-results.db"
 
-Observer = Callable[[Pace], AbstractContextManager[Callable[[Done], None]]]
+Observer = Callable[[Eta], AbstractContextManager[Callable[[Done], None]]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Options:
 
 
 @dataclass(frozen=True, repr=False)
-class Studied(Shown):
+class StudyResult(Report):
     """A finished study. `table` is the path of the file that `sdgrank.rank` reads."""
 
     table: Path
@@ -83,15 +83,15 @@ class Session:
     agenda: run.Agenda
     options: Options
     cautions: tuple[str, ...]
-    store: Store
+    store: ResultStore
     keep: Keep | None
 
     @property
     def reused(self) -> int:
         return self.plan.study.run_count - self.agenda.runs
 
-    def run(self, observe: Observer, warn: Callable[[str], None]) -> Studied:
-        plan, options, pace = self.plan, self.options, Pace(self.agenda.pending)
+    def run(self, observe: Observer, warn: Callable[[str], None]) -> StudyResult:
+        plan, options, pace = self.plan, self.options, Eta(self.agenda.pending)
         executor: run.Executor = partial(run_locally, jobs=min(options.jobs, pace.total))
         if options.cluster:
             executor = partial(dask.run_on_cluster, address=options.cluster, warn=warn)
@@ -108,7 +108,7 @@ class Session:
         _write(options.out / RUNS, formats.run_lines(plan, run.records(plan, self.store)))
         _write(table, formats.table_lines(plan, run.records(plan, self.store)))
         summary = summarise(run.records(plan, self.store))
-        return Studied(table, summary, self.reused)
+        return StudyResult(table, summary, self.reused)
 
 
 @contextmanager
@@ -148,7 +148,7 @@ def run_study(
     keep_only: Collection[str] = (),
     fresh: bool = False,
     force: bool = False,
-) -> Studied:
+) -> StudyResult:
     """Run a study file, or resume it, and write `evaluations.csv` in `out`.
 
     The keywords are the options of `sdgrank study`. A run that fails gets a warning and a gap.
@@ -182,7 +182,7 @@ def _check(options: Options, generators: list[str]) -> None:
             raise UsageError(f"{folder} is a file. Name a folder.")
 
 
-def _guard_table(table: Path, plan: Plan, store: Store | None, *, force: bool) -> None:
+def _guard_table(table: Path, plan: Plan, store: ResultStore | None, *, force: bool) -> None:
     """To write the same bytes again replaces nothing."""
     if force or not table.exists():
         return

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sdgrank.analysis import sensitivity as analysis
+from sdgrank.analysis.sensitivity import robustness as analysis
 from sdgrank.api.inputs import EvaluationsLike, SpecLike
 from sdgrank.api.rank import rank
-from sdgrank.api.shown import Shown, frame
-from sdgrank.canonical import Json
-from sdgrank.report import sensitivity as report
-from sdgrank.report.blocks import Section
+from sdgrank.api.report import Report, frame
+from sdgrank.core.canonical import Json
+from sdgrank.report.analysis import sensitivity as report
+from sdgrank.report.toolkit.blocks import Section
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
-class Probed(Shown, analysis.Sensitivity):
+class SensitivityResult(Report, analysis.Sensitivity):
     """`purposes[name]` has `win_share`, `place_share`, `flips`, `reversals` and more."""
 
     def sections(self) -> list[Section]:
@@ -38,7 +38,7 @@ def sensitivity(
     dataset: str | None = None,
     samples: int = analysis.SAMPLES,
     seed: int = 0,
-) -> Probed:
+) -> SensitivityResult:
     """Find how firm each ranking is. The inputs are those of `rank`."""
     result = rank(spec, evaluations, purpose=purpose, dataset=dataset)
-    return Probed(**vars(analysis.sensitivity(result, samples, seed)))
+    return SensitivityResult(**vars(analysis.sensitivity(result, samples, seed)))

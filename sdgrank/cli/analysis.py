@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 
 from sdgrank.cli.output import Output
-from sdgrank.errors import InputError
-from sdgrank.phrases import listed, quoted
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import listed, quoted
 
 if TYPE_CHECKING:
-    from sdgrank.api.shown import Shown
+    from sdgrank.api.report import Report
     from sdgrank.ranking.result import Result
 
 FORMATS = ("text", "json", "markdown")
 
 
-def renderers(shown: "Shown") -> dict[str, Callable[[], RenderableType]]:
+def renderers(shown: "Report") -> dict[str, Callable[[], RenderableType]]:
     return {"text": shown.__rich__, "json": shown.to_json, "markdown": shown.to_markdown}
 
 
-def finish(output: Output, shown: "Shown", result: "Result") -> None:
+def finish(output: Output, shown: "Report", result: "Result") -> None:
     output.write(**renderers(shown))
     require_winners(result)
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 from sdgrank.cli.output import Output, tell, warn
-from sdgrank.errors import SdgrankError
+from sdgrank.core.errors import SdgrankError
 
 if TYPE_CHECKING:
-    from sdgrank.ledger.pin import Pin
-    from sdgrank.ledger.store import Store
-    from sdgrank.ledger.writer import Receipt, Writer
+    from sdgrank.ledger.client.pin import Pin
+    from sdgrank.ledger.client.writer import Receipt, Writer
+    from sdgrank.ledger.stores.store import LedgerStore
 
 where = click.option(
     "--ledger",
@@ -34,9 +34,9 @@ purposes = click.option(
 
 
 @contextmanager
-def opened(where: str | None) -> Iterator[tuple["Store", "Pin | None"]]:
-    from sdgrank.ledger.pin import folder_pin
-    from sdgrank.ledger.where import open_pinned
+def opened(where: str | None) -> Iterator[tuple["LedgerStore", "Pin | None"]]:
+    from sdgrank.ledger.client.pin import folder_pin
+    from sdgrank.ledger.stores.location import open_pinned
 
     pin = folder_pin()
     with open_pinned(where, pin, tell) as store:
@@ -45,15 +45,15 @@ def opened(where: str | None) -> Iterator[tuple["Store", "Pin | None"]]:
 
 @contextmanager
 def writing(where: str | None, key: str | None) -> Iterator["Writer"]:
-    from sdgrank.ledger.keys import load_key
-    from sdgrank.ledger.writer import Writer
+    from sdgrank.ledger.client.keys import load_key
+    from sdgrank.ledger.client.writer import Writer
 
     with opened(where) as (store, pin):
         yield Writer(store, load_key(key), pin)
 
 
 def pin_receipt(receipt: "Receipt") -> None:
-    from sdgrank.ledger.writer import advance_pin
+    from sdgrank.ledger.client.writer import advance_pin
 
     if receipt.statement:
         try:
@@ -65,7 +65,7 @@ def pin_receipt(receipt: "Receipt") -> None:
 
 def conclude(receipt: "Receipt", output: Output, details: Sequence[str] = ()) -> None:
     """Advance the pin, and show what was recorded."""
-    from sdgrank.report import ledger as report
+    from sdgrank.report.ledger import statements as report
 
     pin_receipt(receipt)
     output.write(

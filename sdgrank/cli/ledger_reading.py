@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdgrank.canonical import Json
 from sdgrank.cli import ledger_options, options
 from sdgrank.cli.ledger_options import opened
 from sdgrank.cli.output import Output, tell
-from sdgrank.errors import InputError, UsageError
-from sdgrank.phrases import counted, listed, quoted
+from sdgrank.core.canonical import Json
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.phrases import counted, listed, quoted
 
 if TYPE_CHECKING:
-    from sdgrank.ledger.replay import Replay
+    from sdgrank.ledger.client.replay import Replay
     from sdgrank.spec.model import Spec
 
 
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 @options.output("text", "json")
 def log(where: str | None, output: Output) -> None:
     """List every statement, oldest first."""
-    from sdgrank.report import ledger as report
-    from sdgrank.report.markup import json_text
+    from sdgrank.report.ledger import statements as report
+    from sdgrank.report.toolkit.markup import json_text
 
     _, entries = _replayed(where, lambda kind: True)
     output.write(
@@ -50,7 +50,7 @@ def show() -> None:
 @options.output("yaml", "json")
 def spec(where: str | None, output: Output) -> None:
     """The spec in force, as YAML that loads."""
-    from sdgrank.report.markup import json_text
+    from sdgrank.report.toolkit.markup import json_text
     from sdgrank.spec.canonical import to_canonical
     from sdgrank.spec.write import spec_yaml
 
@@ -65,8 +65,8 @@ def spec(where: str | None, output: Output) -> None:
 def evaluations(purpose: str | None, where: str | None, output: Output) -> None:
     """The evaluations in force, as CSV."""
     from sdgrank.ranking.canonical import from_canonical
-    from sdgrank.report.evaluations import to_csv
-    from sdgrank.report.markup import json_text
+    from sdgrank.report.ledger.evaluations import to_csv
+    from sdgrank.report.toolkit.markup import json_text
 
     replay, _ = _replayed(where)
     in_force = _rankings(replay, purpose)
@@ -84,8 +84,8 @@ def evaluations(purpose: str | None, where: str | None, output: Output) -> None:
 def rankings(purpose: str | None, where: str | None, output: Output) -> None:
     """The rankings that the ledger computed."""
     from sdgrank.ranking.result import FORMAT
-    from sdgrank.report import ledger as report
-    from sdgrank.report.ranking import to_json
+    from sdgrank.report.ledger import statements as report
+    from sdgrank.report.ranking.summary import to_json
 
     replay, _ = _replayed(where)
     in_force = _rankings(replay, purpose)
@@ -101,8 +101,8 @@ def rankings(purpose: str | None, where: str | None, output: Output) -> None:
 @options.output("text", "json")
 def audits(where: str | None, output: Output) -> None:
     """Every auditor's verdict, with its findings."""
-    from sdgrank.report import ledger as report
-    from sdgrank.report.markup import json_text
+    from sdgrank.report.ledger import statements as report
+    from sdgrank.report.toolkit.markup import json_text
 
     _, entries = _replayed(where, lambda kind: kind == "audit")
     output.write(
@@ -116,7 +116,7 @@ def audits(where: str | None, output: Output) -> None:
 @options.output("text", "json")
 def roles(where: str | None, output: Output) -> None:
     """Who holds each role, and who granted it."""
-    from sdgrank.report import roles as report
+    from sdgrank.report.ledger import roles as report
 
     members = _replayed(where)[0].members
     output.write(text=lambda: report.to_terminal(members), json=lambda: report.to_json(members))
@@ -131,8 +131,8 @@ def export(file: Path, where: str | None) -> None:
     An existing FILE is replaced only if it is an earlier export of this ledger; - is standard
     output.
     """
-    from sdgrank.ledger.export import write_export
-    from sdgrank.ledger.replay import Replay
+    from sdgrank.ledger.client.replay import Replay
+    from sdgrank.ledger.stores.export import write_export
 
     with opened(where) as (store, pin):
         replay = Replay(store)
@@ -148,8 +148,8 @@ def _replayed(
     where: str | None, is_listed: Callable[[str], bool] = lambda kind: False
 ) -> tuple["Replay", list[Json]]:
     """The replay, and an entry for each statement of the kinds to list."""
-    from sdgrank.ledger.replay import Replay
-    from sdgrank.report.ledger import entry
+    from sdgrank.ledger.client.replay import Replay
+    from sdgrank.report.ledger.statements import entry
 
     with opened(where) as (store, pin):
         replay = Replay(store)
@@ -158,7 +158,7 @@ def _replayed(
 
 
 def _spec(replay: "Replay") -> "Spec":
-    from sdgrank.ledger.recording import NO_SPEC
+    from sdgrank.ledger.client.recording import NO_SPEC
 
     if not (recorded := replay.spec):
         raise InputError(NO_SPEC)
@@ -166,7 +166,7 @@ def _spec(replay: "Replay") -> "Spec":
 
 
 def _rankings(replay: "Replay", purpose: str | None) -> Json:
-    from sdgrank.ledger.recording import no_ranking
+    from sdgrank.ledger.client.recording import no_ranking
 
     recorded = _spec(replay)
     wanted = recorded.purposes if purpose is None else [recorded.purpose(purpose).name]

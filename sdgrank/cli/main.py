@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import sdgrank
-from sdgrank.errors import ProblemsError, SdgrankError, UnfinishedError
-from sdgrank.phrases import printable, quoted, suggestion
+from sdgrank.core.errors import ProblemsError, SdgrankError, UnfinishedError
+from sdgrank.core.phrases import printable, quoted, suggestion
 
 SECTIONS = {
     "Write a spec": ("init", "validate", "diff", "schema"),

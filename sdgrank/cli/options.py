@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from sdgrank.cli.output import Output, refuse_to_destroy
-from sdgrank.errors import UsageError
-from sdgrank.phrases import listed
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import listed
 
 Command = Callable[..., Any]
 
@@ -60,7 +60,7 @@ def spec_and_evaluations(command: Command) -> Command:
     @click.argument("files", nargs=-1, type=PATH, metavar="[SPEC] [EVALUATIONS]...")
     @functools.wraps(command)
     def wrapper(files: tuple[Path, ...], **others: Any) -> Any:
-        from sdgrank.tables.grid import is_table
+        from sdgrank.tables.scores.grid import is_table
 
         # `sdgrank rank results.csv` means the table, beside the usual spec.
         spec_file = next((it for it in files if it.suffix.lower() in (".yaml", ".yml")), None)

@@ -10,9 +10,9 @@ import click
 from rich.console import RenderableType
 from rich.text import Text
 
-from sdgrank.errors import UsageError
-from sdgrank.files import write_atomically
-from sdgrank.report import terminal
+from sdgrank.core.errors import UsageError
+from sdgrank.core.files import write_atomically
+from sdgrank.report.toolkit import terminal
 
 _KEPT_SUFFIXES = {".priv": "a key", ".pub": "a key", ".pin": "a pin", ".db": "a ledger"}
 _KEPT_CONTENTS = {

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from sdgrank.metrics.kernel import Memo
+from sdgrank.metrics.cache import Cache
+from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Need, UndefinedError
-from sdgrank.metrics.table import Table
-from sdgrank.tables.roles import Roles
+from sdgrank.tables.microdata.roles import Roles
 
 
 @dataclass(frozen=True, eq=False)
-class Baseline:
+class RealData:
     """All that is the same for every synthetic table. Roles are spelled as the columns are."""
 
     real: Table
@@ -18,7 +18,7 @@ class Baseline:
     seed: int
     holdout_fault: str | None = None
     """Why the holdout that was given cannot serve as one."""
-    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+    cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property
     def holdout(self) -> Table:
@@ -56,22 +56,22 @@ class Baseline:
 class Comparison:
     """One synthetic table beside the real data. Every table has at least one row."""
 
-    baseline: Baseline
+    real_data: RealData
     synthetic: Table
-    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+    cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property
     def real(self) -> Table:
-        return self.baseline.real
+        return self.real_data.real
 
     @property
     def holdout(self) -> Table:
-        return self.baseline.holdout
+        return self.real_data.holdout
 
     @property
     def roles(self) -> Roles:
-        return self.baseline.roles
+        return self.real_data.roles
 
     @property
     def seed(self) -> int:
-        return self.baseline.seed
+        return self.real_data.seed

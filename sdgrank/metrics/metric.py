@@ -7,7 +7,7 @@ from enum import StrEnum
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-from sdgrank.errors import SdgrankError
+from sdgrank.core.errors import SdgrankError
 
 
 class Family(StrEnum):
@@ -97,3 +97,12 @@ class Metric:
         """The function, which takes a `Comparison` and each option by keyword."""
         function: Callable[..., Value] = resolve_name(f"sdgrank.metrics.{self.function}")
         return function
+
+
+@dataclass(frozen=True)
+class Request:
+    """A metric to compute, under the name that its column will have."""
+
+    name: str
+    metric: Metric
+    options: Mapping[str, Any]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf, log
 
 from sdgrank.metrics.metric import Family, Metric, Need, Option
-from sdgrank.metrics.privacy_registry import PRIVACY
+from sdgrank.metrics.privacy.entries import PRIVACY
 from sdgrank.metrics.sources import DANKAR, GONCALVES, HITTMEIR, SDMETRICS
 
 LOG_CLUSTER_FLOOR = 1e-12
@@ -23,7 +23,7 @@ _COLUMNS = (
         better="lower",
         range=(0, 1),
         source=DANKAR,
-        function="columns:hellinger",
+        function="fidelity.univariate:hellinger",
     ),
     Metric(
         "kl",
@@ -32,7 +32,7 @@ _COLUMNS = (
         better="lower",
         range=(0, inf),
         source=GONCALVES,
-        function="columns:kl",
+        function="fidelity.univariate:kl",
     ),
     Metric(
         "ks",
@@ -41,7 +41,7 @@ _COLUMNS = (
         better="lower",
         range=(0, 1),
         source=SDMETRICS,
-        function="columns:ks",
+        function="fidelity.univariate:ks",
         needs=(Need.NUMERIC_COLUMN,),
     ),
     Metric(
@@ -51,7 +51,7 @@ _COLUMNS = (
         better="lower",
         range=(0, 1),
         source=SDMETRICS,
-        function="columns:tvd",
+        function="fidelity.univariate:tvd",
         needs=(Need.CATEGORICAL_COLUMN,),
     ),
     Metric(
@@ -61,7 +61,7 @@ _COLUMNS = (
         better="higher",
         range=(0, 1),
         source=GONCALVES,
-        function="columns:support_coverage",
+        function="fidelity.univariate:support_coverage",
     ),
     Metric(
         "range_adherence",
@@ -70,7 +70,7 @@ _COLUMNS = (
         better="higher",
         range=(0, 1),
         source=SDMETRICS,
-        function="columns:range_adherence",
+        function="fidelity.univariate:range_adherence",
     ),
     Metric(
         "missing_gap",
@@ -79,7 +79,7 @@ _COLUMNS = (
         better="lower",
         range=(0, 1),
         source=SDMETRICS,
-        function="columns:missing_gap",
+        function="fidelity.univariate:missing_gap",
     ),
 )
 
@@ -91,7 +91,7 @@ _PAIRS = tuple(
         better="lower",
         range=(0, highest),
         source=source,
-        function=f"pairs:{name}",
+        function=f"fidelity.bivariate:{name}",
         needs=(Need.TWO_COLUMNS,),
     )
     for name, summary, highest, source in [
@@ -109,7 +109,7 @@ _POPULATION = (
         better="lower",
         range=(0, 1),
         source=DANKAR,
-        function="propensity:pmse",
+        function="fidelity.propensity:pmse",
         options=(Option("folds", 3, "Folds of cross-validation", minimum=2, maximum=20),),
         fitted=True,
         pooled=True,
@@ -121,7 +121,7 @@ _POPULATION = (
         better="lower",
         range=(0, 0.25),
         source="synthpop",
-        function="propensity:pmse_logit",
+        function="fidelity.propensity:pmse_logit",
         pooled=True,
     ),
     Metric(
@@ -131,7 +131,7 @@ _POPULATION = (
         better="lower",
         range=(log(LOG_CLUSTER_FLOOR), 0),
         source=GONCALVES,
-        function="clusters:log_cluster",
+        function="fidelity.clusters:log_cluster",
         options=(Option("clusters", 20, "Clusters of k-means", minimum=2, maximum=1000),),
         fitted=True,
         pooled=True,
@@ -145,7 +145,7 @@ _POPULATION = (
             to=1,
             range=(0, inf),
             source=GONCALVES,
-            function=f"cross_classification:cross_classification_{way}",
+            function=f"fidelity.cross_classification:cross_classification_{way}",
             needs=(Need.TWO_COLUMNS,),
             fitted=True,
         )
@@ -162,7 +162,7 @@ _POPULATION = (
         to=0,
         range=(-inf, inf),
         source=SDMETRICS,
-        function="likelihood:likelihood",
+        function="fidelity.likelihood:likelihood",
         needs=(Need.HOLDOUT,),
     ),
 )
@@ -174,7 +174,7 @@ _ACCURACY = Metric(
     better="higher",
     range=(0, 1),
     source=HITTMEIR,
-    function="prediction:accuracy",
+    function="utility.prediction:accuracy",
     needs=(Need.HOLDOUT, Need.CLASS_TARGET),
     options=(MODELS,),
     fitted=True,
@@ -186,7 +186,7 @@ _PREDICTION = (
         id="f1",
         summary="Macro F1 on the holdout, trained on synthetic rows",
         source=SDMETRICS,
-        function="prediction:f1",
+        function="utility.prediction:f1",
     ),
     replace(
         _ACCURACY,
@@ -194,7 +194,7 @@ _PREDICTION = (
         summary="R² on the holdout, trained on synthetic rows",
         range=(-inf, 1),
         source=SDMETRICS,
-        function="prediction:r2",
+        function="utility.prediction:r2",
         needs=(Need.HOLDOUT, Need.NUMERIC_TARGET),
     ),
     replace(
@@ -203,14 +203,14 @@ _PREDICTION = (
         summary="Mean difference in accuracy from training on real rows",
         better="lower",
         source=DANKAR,
-        function="prediction:accuracy_loss",
+        function="utility.prediction:accuracy_loss",
     ),
     replace(
         _ACCURACY,
         id="best_model_match",
         summary="Whether synthetic and real rows pick the same best model",
         source=DANKAR,
-        function="prediction:best_model_match",
+        function="utility.prediction:best_model_match",
         needs=(Need.HOLDOUT, Need.TARGET),
     ),
 )
@@ -223,7 +223,7 @@ _FAIRNESS = tuple(
         better="lower",
         range=(0, 1),
         source="yardstick",
-        function=f"fairness:{name}",
+        function=f"utility.fairness:{name}",
         needs=(Need.HOLDOUT, Need.CLASS_TARGET, Need.PROTECTED),
         options=(MODELS, Option("smallest_group", 10, "Fewest holdout rows for a rate", minimum=1)),
         fitted=True,

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-from sdgrank.errors import InputError, UsageError
-from sdgrank.metrics.metric import Family, Metric, Option
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.phrases import listed, nearest, quoted, suggestion
+from sdgrank.metrics.metric import Family, Metric, Option, Request
 from sdgrank.metrics.registry import METRICS
-from sdgrank.metrics.result import Request
-from sdgrank.phrases import listed, nearest, quoted, suggestion
 
 
 def find_metric(metric_id: str) -> Metric:

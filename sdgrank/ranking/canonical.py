@@ -2,9 +2,9 @@
 
 import re
 
-from sdgrank.canonical import Json, canonical_json, hash_json
-from sdgrank.errors import InputError
-from sdgrank.exact import decimal_text, parse_decimal
+from sdgrank.core.canonical import Json, canonical_json, hash_json
+from sdgrank.core.errors import InputError
+from sdgrank.core.exact import decimal_text, parse_decimal
 from sdgrank.ranking.evaluations import Cell, Evaluations, Label
 from sdgrank.spec.model import Spec
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from sdgrank.exact import UNROUNDED
-from sdgrank.phrases import quoted
+from sdgrank.core.exact import UNROUNDED
+from sdgrank.core.phrases import quoted
 
 Cell = Decimal | None
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sdgrank.errors import Problem
-from sdgrank.phrases import listed, nearest, quoted
+from sdgrank.core.errors import Problem
+from sdgrank.core.phrases import listed, nearest, quoted
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.panel import Panel
 from sdgrank.spec.model import Purpose, Spec

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from math import lcm
 
-from sdgrank.errors import Problem, ProblemsError
+from sdgrank.core.errors import Problem, ProblemsError
 from sdgrank.ranking.evaluations import Cell, Evaluations, Label
 from sdgrank.ranking.points import half_points, mean_merits, merits
-from sdgrank.spec.model import Method, Metric, Runs
+from sdgrank.spec.model import Method, MetricSpec, Runs
 
 MAX_ROWS = 1_000_000
 
@@ -52,7 +52,9 @@ class Panel:
             yield from ((labels[at], column[at]) for at in rows)
         yield from ((label, None) for label in self.absent[generator])
 
-    def points(self, metric: Metric, generators: tuple[str, ...], *, undesired: bool) -> list[int]:
+    def points(
+        self, metric: MetricSpec, generators: tuple[str, ...], *, undesired: bool
+    ) -> list[int]:
         """Each generator's mean points over data sets and runs, times `denominator`."""
         key = metric.name, generators, undesired
         if key not in self._points:
@@ -65,7 +67,7 @@ class Panel:
         return self._points[key]
 
     def _dataset_points(
-        self, metric: Metric, column: Sequence[Cell], rows: list[list[int]], undesired: bool
+        self, metric: MetricSpec, column: Sequence[Cell], rows: list[list[int]], undesired: bool
     ) -> list[int]:
         size = max(map(len, rows), default=1)
         if size > 1 and self._method.runs is Runs.MEAN:

@@ -1,20 +1,22 @@
 """Values to points: N + 1 − place, for one metric in one data set."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from math import lcm
 
-from sdgrank.exact import UNROUNDED
+from sdgrank.core.exact import UNROUNDED
 from sdgrank.ranking.evaluations import Cell
-from sdgrank.spec.model import Better, Metric, Ties
+from sdgrank.spec.model import Better, MetricSpec, Ties
 
+# Each generator's place. Lower is better, and only the order counts.
+Places = Mapping[str, int]
 # Larger is better. Merits compare exactly, but only with those from the same call.
 Merit = Decimal | int | None
 
 
-def merits(metric: Metric, cells: Sequence[Cell]) -> Sequence[Merit]:
+def merits(metric: MetricSpec, cells: Sequence[Cell]) -> Sequence[Merit]:
     """The merit of each single value."""
     step, ideal = metric.precision, metric.to
     if step:
@@ -23,7 +25,7 @@ def merits(metric: Metric, cells: Sequence[Cell]) -> Sequence[Merit]:
     return _oriented(metric.better, ideal, cells)
 
 
-def mean_merits(metric: Metric, runs: Sequence[Sequence[Cell]]) -> Sequence[Merit]:
+def mean_merits(metric: MetricSpec, runs: Sequence[Sequence[Cell]]) -> Sequence[Merit]:
     """The merit of each generator's mean over its runs; for `closer`, of its mean distance."""
     # Over a common multiple of the counts, means compare without any division.
     common = lcm(*{len(cells) for cells in runs})

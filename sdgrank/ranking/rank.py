@@ -6,8 +6,8 @@ from itertools import islice
 from math import lcm
 from operator import mul
 
-from sdgrank.errors import Problem, UsageError, raise_errors
-from sdgrank.phrases import quoted, suggestion
+from sdgrank.core.errors import Problem, UsageError, raise_errors
+from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ranking.evaluations import Evaluations, Label
 from sdgrank.ranking.fit import gap_problems, table_problems
 from sdgrank.ranking.panel import Panel

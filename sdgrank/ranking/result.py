@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from sdgrank.canonical import Json
+from sdgrank.core.canonical import Json
 from sdgrank.ranking.canonical import evaluations_hash
 from sdgrank.ranking.evaluations import Cell, Evaluations, Label
 from sdgrank.spec.model import Bounds, Purpose, Spec

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from sdgrank.errors import Problem
-from sdgrank.phrases import counted
-from sdgrank.report import markup, terminal
+from sdgrank.core.errors import Problem
+from sdgrank.core.phrases import counted
+from sdgrank.report.toolkit import markup, terminal
 
 MOST_SHOWN = 50
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from sdgrank.phrases import counted
-from sdgrank.report import problems, terminal, wording
+from sdgrank.core.phrases import counted
+from sdgrank.report import problems
+from sdgrank.report.ranking import wording
+from sdgrank.report.toolkit import terminal
 from sdgrank.validation import Validation
 
 

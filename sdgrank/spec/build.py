@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import lcm
 
-from sdgrank.canonical import Json
-from sdgrank.exact import NotANumberError, NumberLimitError, parse_fraction
+from sdgrank.core.canonical import Json
+from sdgrank.core.exact import NotANumberError, NumberLimitError, parse_fraction
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import (
     Better,
     Bounds,
     Columns,
     Method,
-    Metric,
+    MetricSpec,
     Missing,
     Purpose,
     Runs,
@@ -86,9 +86,9 @@ class _Builder(Reader):
             columns=build_columns(data.get("columns") or {}),
         )
 
-    def metric(self, name: str, data: Json) -> Metric:
+    def metric(self, name: str, data: Json) -> MetricSpec:
         path = ("metrics", name)
-        return Metric(
+        return MetricSpec(
             name=name,
             indicator=_text(data, "indicator"),
             better=Better(data.get("better") or Better.HIGHER),

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from fractions import Fraction
 
-from sdgrank.canonical import Json, canonical_json, hash_json
-from sdgrank.errors import InputError
+from sdgrank.core.canonical import Json, canonical_json, hash_json
+from sdgrank.core.errors import InputError
 from sdgrank.spec import rules
 from sdgrank.spec.build import build_spec
-from sdgrank.spec.model import Metric, Purpose, Spec
+from sdgrank.spec.model import MetricSpec, Purpose, Spec
 
 
 def spec_hash(spec: Spec) -> str:
@@ -46,7 +46,7 @@ def from_canonical(document: Json) -> Spec:
     return spec
 
 
-def _metric(metric: Metric) -> Json:
+def _metric(metric: MetricSpec) -> Json:
     return {
         "indicator": metric.indicator,
         "better": metric.better,

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 
-from sdgrank.canonical import Json
-from sdgrank.exact import fraction_text
-from sdgrank.phrases import listed, quoted
+from sdgrank.core.canonical import Json
+from sdgrank.core.exact import fraction_text
+from sdgrank.core.phrases import listed, quoted
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.model import Spec
 

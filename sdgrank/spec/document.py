@@ -12,10 +12,10 @@ from pathlib import Path
 
 import yaml
 
-from sdgrank.canonical import Json
-from sdgrank.errors import Problem, ProblemsError
-from sdgrank.files import MIB, decode, read_limited
-from sdgrank.phrases import quoted
+from sdgrank.core.canonical import Json
+from sdgrank.core.errors import Problem, ProblemsError
+from sdgrank.core.files import MIB, decode, read_limited
+from sdgrank.core.phrases import quoted
 from sdgrank.spec.fault import Fault, KeyPath
 
 MAX_BYTES = MIB

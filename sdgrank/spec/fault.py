@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sdgrank.errors import Severity
+from sdgrank.core.errors import Severity
 
 KeyPath = tuple[str | int, ...]
 

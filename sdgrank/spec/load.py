@@ -4,7 +4,7 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from sdgrank.errors import Problem, ProblemsError, raise_errors
+from sdgrank.core.errors import Problem, ProblemsError, raise_errors
 from sdgrank.spec import rules
 from sdgrank.spec.build import build_spec
 from sdgrank.spec.document import Document

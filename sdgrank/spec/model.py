@@ -7,8 +7,8 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 
-from sdgrank.errors import UsageError
-from sdgrank.phrases import quoted, suggestion
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import quoted, suggestion
 
 Weights = Mapping[str, Fraction]
 
@@ -35,7 +35,7 @@ class Missing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Metric:
+class MetricSpec:
     name: str
     indicator: str
     better: Better
@@ -108,7 +108,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Spec:
-    metrics: Mapping[str, Metric]
+    metrics: Mapping[str, MetricSpec]
     purposes: Mapping[str, Purpose]
     name: str = ""
     description: str = ""

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from sdgrank.exact import fraction_text
-from sdgrank.phrases import listed, quoted, suggestion
+from sdgrank.core.exact import fraction_text
+from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.spec.build import DENOMINATOR_DIGITS, denominator_fits
 from sdgrank.spec.fault import Fault, KeyPath, dotted
-from sdgrank.spec.model import Better, Metric, Purpose, Spec, Weights
+from sdgrank.spec.model import Better, MetricSpec, Purpose, Spec, Weights
 
 MAX_METRICS = 2000
 MAX_PURPOSES = 500
@@ -53,12 +53,12 @@ def warnings(spec: Spec) -> Iterator[Fault]:
                 yield Fault((*path, "indicators", name), "unused-indicator", message, "warning")
 
 
-def _scored(spec: Spec, purpose: Purpose) -> list[Metric]:
+def _scored(spec: Spec, purpose: Purpose) -> list[MetricSpec]:
     names = {**purpose.desired, **purpose.undesired}
     return [spec.metrics[name] for name in names if name in spec.metrics]
 
 
-def _metric_errors(metric: Metric) -> Iterator[Fault]:
+def _metric_errors(metric: MetricSpec) -> Iterator[Fault]:
     path = ("metrics", metric.name)
     if (metric.better is Better.CLOSER) != (metric.to is not None):
         message = f"{dotted(path)}: `better: closer` and `to` go together. Give both or neither."

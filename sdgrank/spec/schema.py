@@ -9,9 +9,9 @@ from operator import getitem
 
 from jsonschema_rs import Draft202012Validator, ValidationError
 
-from sdgrank.canonical import Json
-from sdgrank.files import shipped
-from sdgrank.phrases import listed, quoted, suggestion
+from sdgrank.core.canonical import Json
+from sdgrank.core.files import shipped
+from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 
 MOST_FAULTS = 200

@@ -4,8 +4,8 @@ import re
 
 import yaml
 
-from sdgrank.canonical import Json
-from sdgrank.exact import fraction_text
+from sdgrank.core.canonical import Json
+from sdgrank.core.exact import fraction_text
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.model import Spec
 

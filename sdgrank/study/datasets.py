@@ -9,18 +9,17 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sdgrank.errors import InputError
-from sdgrank.metrics.evaluator import prepare
-from sdgrank.metrics.kernel import Memo
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import counted, percent
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.metrics.cache import Cache
+from sdgrank.metrics.encoding.table import MISSING, Integers, levels
 from sdgrank.metrics.metric import Need
-from sdgrank.metrics.result import Typing
-from sdgrank.metrics.table import GAP, Integers, levels
-from sdgrank.phrases import counted, percent
-from sdgrank.study.model import DatasetEntry, Protocol
-from sdgrank.tables.column import Cells, as_numpy
-from sdgrank.tables.data import Data, read_data
-from sdgrank.tables.kinds import NAMED_AS_ID, infer
-from sdgrank.tables.roles import Kind, Roles
+from sdgrank.study.config.model import DatasetEntry, Protocol
+from sdgrank.tables.microdata.column import Cells, as_numpy
+from sdgrank.tables.microdata.data import Data, read_data
+from sdgrank.tables.microdata.kinds import NAMED_AS_ID, infer
+from sdgrank.tables.microdata.roles import Kind, Roles, Typing
 
 _SECONDS_A_DAY = 86_400
 
@@ -42,7 +41,7 @@ class Dataset:
     typing: tuple[Typing, ...]
     """Of the file's columns, also those that are withheld."""
     lacks: Set[Need]
-    memo: Memo = field(default_factory=Memo, repr=False)
+    cache: Cache = field(default_factory=Cache, repr=False)
 
     @property
     def withheld(self) -> list[str]:
@@ -52,7 +51,7 @@ class Dataset:
 def load_dataset(entry: DatasetEntry, protocol: Protocol) -> Dataset:
     data = read_data(entry.file)
     whole = prepare(data, roles=entry.roles)
-    real, roles = whole.baseline.real, whole.baseline.roles
+    real, roles = whole.real_data.real, whole.real_data.roles
     group = _group_column(entry, data, whole.typing)
     units = np.arange(len(real)) if group is None else _units(data.cells(group))
     _, first_rows = np.unique(units, return_index=True)
@@ -77,7 +76,7 @@ def load_dataset(entry: DatasetEntry, protocol: Protocol) -> Dataset:
             columns[name] = data.table[name].cast(pa.string())
             types[name] = Kind.TEXT if column.kind is Kind.TEXT else Kind.IDENTIFIER
     has_target = roles.target is not None
-    strata = levels(real, whole.baseline.target) if has_target else np.zeros(len(real), np.uint8)
+    strata = levels(real, whole.real_data.target) if has_target else np.zeros(len(real), np.uint8)
     return Dataset(
         entry.name,
         data.sha256 or "",
@@ -88,7 +87,7 @@ def load_dataset(entry: DatasetEntry, protocol: Protocol) -> Dataset:
         held_out,
         replace(roles, ignore=(), types={name: str(kind) for name, kind in types.items()}),
         whole.typing,
-        frozenset(whole.baseline.lacks(tuple(Need))) - {Need.HOLDOUT, Need.STUDY},
+        frozenset(whole.real_data.lacks(tuple(Need))) - {Need.HOLDOUT, Need.STUDY},
     )
 
 
@@ -121,7 +120,7 @@ def _plain(cells: Cells, kind: Kind, values: NDArray[Any]) -> Any:
     """Text that any program reads as sdgrank did: decimal points, ISO dates, blanks for gaps."""
     if kind is Kind.CATEGORICAL:
         _, first, code = np.unique(values, return_index=True, return_inverse=True)
-        return cells.distinct.take(pa.array(cells.positions[first][code], mask=values == GAP))
+        return cells.distinct.take(pa.array(cells.positions[first][code], mask=values == MISSING))
     gaps = np.isnan(values)
     if kind is Kind.DATE:
         seconds = np.where(gaps, 0, values).round().astype(np.int64)

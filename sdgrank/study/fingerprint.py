@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sdgrank.errors import InputError
-from sdgrank.files import hash_file
-from sdgrank.phrases import quoted
-from sdgrank.study import commands
-from sdgrank.study.model import Generator
+from sdgrank.core.errors import InputError
+from sdgrank.core.files import hash_file
+from sdgrank.core.phrases import quoted
+from sdgrank.study.config.model import Generator
+from sdgrank.study.execution import commands
 
 # Other files in a command, such as a log or a saved model, may be ones that it writes.
 _CODE = (".py", ".r", ".sh", ".jl", ".js", ".jar", ".ipynb")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from sdgrank.files import hash_file, replacing
+from sdgrank.core.files import hash_file, replacing
 from sdgrank.study.datasets import Dataset
+from sdgrank.study.execution.task import Done, RunOutcome, Task
 from sdgrank.study.splits import Split, table_csv
-from sdgrank.study.task import Done, Outcome, Task
 
 HASH_DIGITS = 12
 
@@ -24,11 +24,11 @@ class Keep:
     def wants(self, task: Task) -> bool:
         return task.generator is not None and (not self.generators or task.name in self.generators)
 
-    def synthetic_file(self, task: Task, outcome: Outcome) -> Path:
+    def synthetic_file(self, task: Task, outcome: RunOutcome) -> Path:
         name = f"{task.run}-{(outcome.sha256 or '')[:HASH_DIGITS]}.csv"
         return self.folder / "synthetic" / _safe(task.dataset) / _safe(task.name) / name
 
-    def has(self, task: Task, outcome: Outcome) -> bool:
+    def has(self, task: Task, outcome: RunOutcome) -> bool:
         file = self.synthetic_file(task, outcome)
         return file.is_file() and hash_file(file) == outcome.sha256
 

@@ -9,16 +9,16 @@ from itertools import product
 from pathlib import Path
 
 import sdgrank
-from sdgrank.errors import InputError
-from sdgrank.metrics.metric import Family, Metric, Need, Value
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import listed, quoted
+from sdgrank.evaluation.result import COPY, FRESH
+from sdgrank.metrics.metric import Family, Metric, Need, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
-from sdgrank.metrics.result import COPY, FRESH, Request
-from sdgrank.phrases import listed, quoted
+from sdgrank.study.config.model import Generator, Study
 from sdgrank.study.datasets import Dataset, load_dataset
+from sdgrank.study.execution.task import RunOutcome, Task
 from sdgrank.study.fingerprint import Fingerprint, fingerprint
-from sdgrank.study.model import Generator, Study
-from sdgrank.study.task import Outcome, Task
 
 # R takes a seed of 31 bits, and some generators add a little to theirs.
 _SEEDS = 2**30
@@ -62,7 +62,7 @@ class Plan:
         for found in self.fingerprints.values():
             yield from (study.folder / name for name in found.files)
 
-    def values(self, task: Task, outcome: Outcome) -> dict[str, Value]:
+    def values(self, task: Task, outcome: RunOutcome) -> dict[str, Value]:
         """A value for each column of the table."""
         if outcome.failure:
             gap = Value.undefined(f"the generator {outcome.failure}")
@@ -83,7 +83,7 @@ class Plan:
             if found.lacking and on_this_machine:
                 yield f"{quoted(name)} will fail: this machine lacks {found.lacking}."
 
-    def _cost(self, request: Request, task: Task, outcome: Outcome) -> Value:
+    def _cost(self, request: Request, task: Task, outcome: RunOutcome) -> Value:
         if task.generator is None:
             return Value.undefined("no generator ran")
         if request.metric.id == "carbon":

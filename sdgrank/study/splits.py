@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sdgrank.metrics.evaluator import Evaluator, prepare
-from sdgrank.metrics.table import Integers
-from sdgrank.study import logs
+from sdgrank.evaluation.evaluator import Evaluator, prepare
+from sdgrank.metrics.encoding.table import Integers
 from sdgrank.study.datasets import Dataset
-from sdgrank.tables.data import Data
+from sdgrank.study.execution import logs
+from sdgrank.tables.microdata.data import Data
 
 
 def holdout_mask(strata: Integers, count: int, seed: int, split: int) -> NDArray[np.bool_]:

@@ -6,27 +6,27 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sdgrank.errors import InputError, UnfinishedError
+from sdgrank.core.errors import InputError, UnfinishedError
 from sdgrank.metrics.metric import Value
-from sdgrank.study.task import Outcome
+from sdgrank.study.execution.task import RunOutcome
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"sdgS")
 
 
-class Store:
+class ResultStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def get(self, key: str) -> Outcome | None:
+    def get(self, key: str) -> RunOutcome | None:
         query = "SELECT outcome FROM outcomes WHERE key = ?"
         if not (found := self._connection.execute(query, (key,)).fetchone()):
             return None
         fields = json.loads(found[0])
         values = {name: Value(**value) for name, value in fields.pop("values").items()}
-        return Outcome(values, cautions=tuple(fields.pop("cautions")), **fields)
+        return RunOutcome(values, cautions=tuple(fields.pop("cautions")), **fields)
 
-    def put(self, key: str, outcome: Outcome) -> None:
+    def put(self, key: str, outcome: RunOutcome) -> None:
         text = json.dumps(outcome, default=vars)
         self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", (key, text))
 
@@ -38,7 +38,7 @@ class Store:
 
 
 @contextmanager
-def open_store(file: Path | None) -> Iterator[Store]:
+def open_store(file: Path | None) -> Iterator[ResultStore]:
     """Locked for as long as it is open. With no file, the store is empty and is not saved."""
     try:
         with closing(sqlite3.connect(file or ":memory:", timeout=0, isolation_level=None)) as db:
@@ -54,7 +54,7 @@ def open_store(file: Path | None) -> Iterator[Store]:
                 CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, outcome TEXT NOT NULL);
                 COMMIT;
             """)
-            yield Store(db)
+            yield ResultStore(db)
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise UnfinishedError(f"Another study is using {file}. Wait, or give --out.") from None

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sdgrank.metrics.metric import Value
-from sdgrank.study.task import Outcome, Task
+from sdgrank.study.execution.task import RunOutcome, Task
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """One row of the table."""
 
     task: Task
-    outcome: Outcome
+    outcome: RunOutcome
     values: Mapping[str, Value]
 
 
@@ -22,7 +22,7 @@ class Record(NamedTuple):
 class Failure:
     """The runs of one generator that failed in one way, with the first of them."""
 
-    first: Record
+    first: RunRecord
     count: int = 1
 
 
@@ -49,7 +49,7 @@ class Summary:
         return sum(failure.count for failure in self.failures)
 
 
-def summarise(records: Iterable[Record]) -> Summary:
+def summarise(records: Iterable[RunRecord]) -> Summary:
     totals: dict[str, dict[str, dict[str, float | None]]] = defaultdict(dict)
     counts: Counter[tuple[str, str]] = Counter()
     undefined: Counter[tuple[str, str]] = Counter()

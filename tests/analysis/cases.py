@@ -10,7 +10,7 @@ from sdgrank.ranking.evaluations import Evaluations, Label
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.document import Document
 from sdgrank.spec.load import valid_spec
-from sdgrank.spec.model import Better, Method, Metric, Missing, Purpose, Runs, Spec, Ties
+from sdgrank.spec.model import Better, Method, MetricSpec, Missing, Purpose, Runs, Spec, Ties
 
 
 def spec_of(text):
@@ -48,7 +48,7 @@ def random_result(seed, *, datasets=None, runs=None):
     metrics = {}
     for name in "abcdef"[: draw.randint(2, 6)]:
         better = draw.choice(list(Better))
-        metrics[name] = Metric(
+        metrics[name] = MetricSpec(
             name,
             draw.choice("uvw") if metrics else "u",
             better,

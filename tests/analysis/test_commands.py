@@ -11,8 +11,8 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 import sdgrank
-from sdgrank.analysis import arrays
-from sdgrank.report.html.ranking import to_html
+from sdgrank.analysis.sensitivity import arrays
+from sdgrank.report.ranking.html import to_html
 from tests.analysis.cases import HOSTILE, write_hostile_project, write_project
 
 ANALYSES = ("explain", "sensitivity", "compare")
@@ -106,7 +106,16 @@ def test_too_many_generators_are_refused(run, folder, command):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["rank"], ["numpy", "jinja2", "sdgrank.analysis", "sdgrank.report.html", "sdgrank.git"]),
+        (
+            ["rank"],
+            [
+                "numpy",
+                "jinja2",
+                "sdgrank.analysis",
+                "sdgrank.report.ranking.html",
+                "sdgrank.core.git",
+            ],
+        ),
         (["explain"], ["numpy", "jinja2"]),
         (["diff", "spec.yaml"], ["numpy", "jinja2"]),
         (["sensitivity"], ["scipy", "pandas"]),

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import sdgrank
-from sdgrank import git as revisions
-from sdgrank.errors import ProblemsError
+from sdgrank.core import git as revisions
+from sdgrank.core.errors import ProblemsError
 
 HALVES, SHIFTED = "{utility: 0.5, privacy: 0.5}", "{utility: 0.6, privacy: 0.4}"
 PRIVATE = "    desired: {AD: 1/3, MDP: 1/3, MDR: 1/3}\n"

@@ -4,7 +4,7 @@ import pytest
 
 from sdgrank.analysis.explain import explain
 from sdgrank.analysis.undefined import Undefined
-from sdgrank.report import explanation as report
+from sdgrank.report.analysis import explanation as report
 from tests.analysis.cases import random_result, simple_result
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import sdgrank
-from sdgrank.errors import InputError, UsageError
+from sdgrank.core.errors import InputError, UsageError
 from sdgrank.metrics.registry import METRICS
 from tests.metrics.patients import columns_shuffled_apart, patients
 

@@ -10,8 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import sdgrank
-from sdgrank.report import terminal
-from sdgrank.report.markup import markdown
+from sdgrank.report.toolkit import terminal
+from sdgrank.report.toolkit.markup import markdown
 
 NAMES = ["=1+1", "[bold]x[/]", "a|b", "<b>&amp;", "*x*_y_", "@all", ":smile:", "'=2", "\x1b[31mred"]
 

@@ -7,18 +7,18 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from sdgrank.canonical import canonical_json, hash_bytes
-from sdgrank.ledger import contract
-from sdgrank.ledger.recording import evaluations_body
-from sdgrank.ledger.signing import Key
-from sdgrank.ledger.state import RANKINGS, State
-from sdgrank.ledger.statement import parse, sign
-from sdgrank.ledger.store import Store
+from sdgrank.core.canonical import canonical_json, hash_bytes
+from sdgrank.ledger.client.recording import evaluations_body
+from sdgrank.ledger.contract import apply as contract
+from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.contract.state import RANKINGS, State
+from sdgrank.ledger.contract.statement import parse, sign
+from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.ranking import canonical as canonical_table
 from sdgrank.ranking.rank import rank
 from sdgrank.spec import canonical as canonical_spec
 from sdgrank.spec.load import load_spec
-from sdgrank.tables.evaluations import read_evaluations
+from sdgrank.tables.scores.read import read_evaluations
 
 PAPER = Path(__file__).parents[2] / "specs" / "paper"
 TIME = "2027-01-01T00:00:00Z"
@@ -47,7 +47,7 @@ def paper_table(generator=None, **cells):
     return table
 
 
-class Chain(Store):
+class Chain(LedgerStore):
     """A stand-in store in memory, with shorthand for each kind of statement."""
 
     def __init__(self, where="memory", founder=FOUNDER, nonce=None):
@@ -131,7 +131,7 @@ class Chain(Store):
 
     def save(self, folder, *, pin=True):
         """As ledger.db and ledger.pin, in place of any that are there."""
-        from sdgrank.ledger.sqlite import SqliteStore
+        from sdgrank.ledger.stores.sqlite import SqliteStore
 
         (folder / "ledger.db").unlink(missing_ok=True)
         with SqliteStore(folder / "ledger.db") as store:

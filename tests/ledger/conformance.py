@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from sdgrank.ledger.refusal import RefusalError
-from sdgrank.ledger.replay import Replay
-from sdgrank.ledger.signing import Key
-from sdgrank.ledger.where import open_store, shown
-from sdgrank.ledger.writer import Writer
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.client.writer import Writer
+from sdgrank.ledger.contract.refusal import RefusalError
+from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.stores.location import open_store, shown
 from tests.ledger.chain import (
     FOUNDER,
     MANAGER,
@@ -250,7 +250,7 @@ class PushConformance:
 
     @pytest.mark.parametrize("arrived", [1, 2, 4])
     def test_a_push_that_was_cut_short_resumes(self, run, recorded, network, arrived):
-        from sdgrank.ledger.keys import load_key
+        from sdgrank.ledger.client.keys import load_key
 
         with open_store("ledger.db") as file, open_store(network, pin()["ledger"]) as node:
             if arrived > 1:

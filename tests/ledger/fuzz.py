@@ -12,14 +12,14 @@ import sys
 import time
 from collections import Counter
 
-from sdgrank.errors import InputError
-from sdgrank.ledger import contract
+from sdgrank.core.errors import InputError
 from sdgrank.ledger.audit.history import History
-from sdgrank.ledger.pin import parse_pin
-from sdgrank.ledger.refusal import RefusalError
-from sdgrank.ledger.replay import Replay
-from sdgrank.ledger.statement import parse
-from sdgrank.report.ledger import summary
+from sdgrank.ledger.client.pin import parse_pin
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract import apply as contract
+from sdgrank.ledger.contract.refusal import RefusalError
+from sdgrank.ledger.contract.statement import parse
+from sdgrank.report.ledger.statements import summary
 from sdgrank.spec.canonical import from_canonical, to_canonical
 from sdgrank.spec.document import Document
 from sdgrank.spec.load import valid_spec

@@ -12,7 +12,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sdgrank.ledger.where import shown
+from sdgrank.ledger.stores.location import shown
 from tests.ledger.chain import OUTSIDER, SECRETS, Chain, sql
 from tests.ledger.conformance import change, pin
 
@@ -130,7 +130,9 @@ class TestPlaces:
         assert not list(folder.iterdir())
 
     def test_a_url_without_the_extra(self, run, monkeypatch):
-        for name in [name for name in sys.modules if name.startswith("sdgrank.ledger.sawtooth")]:
+        for name in [
+            name for name in sys.modules if name.startswith("sdgrank.ledger.stores.sawtooth")
+        ]:
             monkeypatch.delitem(sys.modules, name)
         monkeypatch.setitem(sys.modules, "httpx", None)
         said = run("ledger", "log", "--ledger", "http://me:secret@node.invalid", status=2).said
@@ -203,7 +205,7 @@ class TestRecord:
         def fail(*_):
             raise PermissionError("Permission denied")
 
-        monkeypatch.setattr("sdgrank.ledger.pin.write_atomically", fail)
+        monkeypatch.setattr("sdgrank.ledger.client.pin.write_atomically", fail)
         done = run(
             "ledger", "grant", "admin", OUTSIDER.public, "--key", "founder", "--format", "json"
         )

@@ -11,7 +11,7 @@ import rfc8785
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from sdgrank.ledger.signing import ORDER, Key, verify
+from sdgrank.ledger.contract.signing import ORDER, Key, verify
 from tests.ledger.chain import FOUNDER, resigned
 
 HERE = Path(__file__).parent

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sdgrank.metrics.evaluator import prepare
+from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.requests import request, requests
-from sdgrank.tables.roles import Roles
+from sdgrank.tables.microdata.roles import Roles
 
 ROLES = Roles(
     target="outcome",

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdgrank.metrics.evaluator import prepare
+from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.metric import Family, Need
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import computed_metrics
-from sdgrank.tables.roles import Roles
+from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import ROLES, columns_shuffled_apart, patients, values
 
 ALL = [metric.id for metric in computed_metrics()]
@@ -191,4 +191,4 @@ def test_a_holdout_of_training_rows_is_refused_by_the_metrics_that_need_one():
 
 def test_a_true_holdout_may_share_many_rows_with_the_training_table():
     evaluator = prepare(REAL[["age", *WORDS]], HOLDOUT[["age", *WORDS]])
-    assert evaluator.baseline.holdout_fault is None
+    assert evaluator.real_data.holdout_fault is None

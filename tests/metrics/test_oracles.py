@@ -16,13 +16,13 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from sdgrank.metrics import level_trees
-from sdgrank.metrics.associations import association_matrix, information_matrix
-from sdgrank.metrics.cross_classification import level_grid
-from sdgrank.metrics.evaluator import prepare
-from sdgrank.metrics.likelihood import chow_liu_tree
-from sdgrank.metrics.table import level_counts, levels
-from sdgrank.tables.roles import Roles
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.metrics.algorithms import level_trees
+from sdgrank.metrics.encoding.associations import association_matrix, information_matrix
+from sdgrank.metrics.encoding.table import level_counts, levels
+from sdgrank.metrics.fidelity.cross_classification import level_grid
+from sdgrank.metrics.fidelity.likelihood import chow_liu_tree
+from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import columns_shuffled_apart, patients, value
 
 REAL, HOLDOUT = patients(2000, 0), patients(800, 1)
@@ -86,7 +86,7 @@ def association_by_the_book(table, a, b):
 def test_associations_are_those_of_pandas_and_scipy(rows):
     table = patients(rows, 0).drop(columns="admitted").fillna({"ward": "gap"})
     table.loc[::7, "age"] = np.nan
-    matrix = association_matrix(prepare(table).baseline.real)
+    matrix = association_matrix(prepare(table).real_data.real)
     for (i, a), (j, b) in itertools.permutations(enumerate(table), 2):
         assert matrix[i, j] == pytest.approx(association_by_the_book(table, a, b)), (a, b)
 
@@ -201,7 +201,7 @@ def test_log_cluster_by_hand():
 
 
 def test_level_trees_fit_as_scikit_learns_do():
-    grid = level_grid(prepare(REAL).baseline.real)
+    grid = level_grid(prepare(REAL).real_data.real)
     for target in range(grid.shape[1]):
         ours = level_trees.fit(grid, target, grid.max(axis=0).astype(np.int32) + 1)
         others = np.delete(grid, target, axis=1)
@@ -225,7 +225,7 @@ def test_cross_classification_by_hand():
 
 
 def test_the_chow_liu_tree_is_scipys_spanning_tree():
-    table = prepare(REAL).baseline.real
+    table = prepare(REAL).real_data.real
     theirs = minimum_spanning_tree(-np.triu(information_matrix(table), 1)).nonzero()
     assert set(map(frozenset, chow_liu_tree(table))) == set(
         map(frozenset, zip(*theirs, strict=True))

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import sdgrank
-from sdgrank.errors import InputError
+from sdgrank.core.errors import InputError
 from sdgrank.metrics.requests import computed_metrics
-from sdgrank.tables.roles import Roles
+from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import ROLES, columns_shuffled_apart, patients, value, values
 
 REAL, HOLDOUT, FRESH = patients(200, 0), patients(100, 1), patients(200, 2)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from sdgrank.errors import InputError, ProblemsError, UsageError
+from sdgrank.core.errors import InputError, ProblemsError, UsageError
 from sdgrank.ranking.canonical import from_canonical, to_canonical
 from sdgrank.ranking.rank import rank
 from tests.building import spec_from, table_from

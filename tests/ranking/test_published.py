@@ -47,7 +47,7 @@ def test_published_table(shared, name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_published_table_keeps_its_result_in_the_plain_form(shared, name, tmp_path):
-    from sdgrank.report.evaluations import to_csv
+    from sdgrank.report.ledger.evaluations import to_csv
 
     spec, files, _ = published(shared, name)
     result = sdgrank.rank(spec, files)

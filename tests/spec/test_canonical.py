@@ -8,8 +8,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdgrank.canonical import canonical_json
-from sdgrank.errors import InputError, SdgrankError
+from sdgrank.core.canonical import canonical_json
+from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.spec.canonical import from_canonical, to_canonical
 from sdgrank.spec.schema import schema_text
 from sdgrank.spec.write import spec_yaml

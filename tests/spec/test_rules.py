@@ -2,7 +2,7 @@
 
 import pytest
 
-from sdgrank.errors import ProblemsError
+from sdgrank.core.errors import ProblemsError
 from sdgrank.spec.document import Document
 from sdgrank.spec.load import check_spec
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sdgrank.study.config.model import DatasetEntry, Protocol
 from sdgrank.study.datasets import load_dataset
-from sdgrank.study.model import DatasetEntry, Protocol
 from sdgrank.study.splits import Split, holdout_mask, table_csv
-from sdgrank.tables.roles import Roles
+from sdgrank.tables.microdata.roles import Roles
 from tests.study.project import patients, write_rows
 
 

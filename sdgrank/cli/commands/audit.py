@@ -8,7 +8,7 @@ import click
 
 from sdgrank.cli import ledger_options, options
 from sdgrank.cli.output import Output, refuse_to_destroy, tell
-from sdgrank.errors import UsageError
+from sdgrank.core.errors import UsageError
 
 if TYPE_CHECKING:
     from sdgrank.ledger.audit.compare import LocalFiles
@@ -81,7 +81,7 @@ def command(
         audit = _of_ledger(subjects, files, pins, strict, key, accept, output)
     else:
         from sdgrank.ledger.audit.saved import audit_saved
-        from sdgrank.ledger.where import resembles_url
+        from sdgrank.ledger.stores.location import resembles_url
 
         if len(subjects) > 1 or resembles_url(subjects[0]) or pins or key:
             raise UsageError("A URL, several places, --pin and --key go with --ledger.")
@@ -106,9 +106,9 @@ def _of_ledger(
     from sdgrank.ledger.audit import verdict
     from sdgrank.ledger.audit.ledger import audit_ledger
     from sdgrank.ledger.audit.pins import gather
-    from sdgrank.ledger.keys import load_key
-    from sdgrank.ledger.where import open_pinned
-    from sdgrank.report.ledger import receipt_to_terminal
+    from sdgrank.ledger.client.keys import load_key
+    from sdgrank.ledger.stores.location import open_pinned
+    from sdgrank.report.ledger.statements import receipt_to_terminal
 
     auditor = load_key(key) if key else None
     pins = gather(own_pins)
@@ -135,7 +135,7 @@ def _of_ledger(
 
 
 def _report(audit: "Audit", output: Output) -> None:
-    from sdgrank.report import audit as report
+    from sdgrank.report.ledger import audit as report
 
     output.write(
         text=lambda: report.to_terminal(audit),

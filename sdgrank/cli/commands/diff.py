@@ -5,7 +5,7 @@ import click
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, renderers
 from sdgrank.cli.output import Output, refuse_to_destroy, warn
-from sdgrank.errors import ProblemsError
+from sdgrank.core.errors import ProblemsError
 
 
 @click.command(
@@ -30,7 +30,7 @@ def command(
     another. Comments, key order and the spelling of numbers are no change.
     """
     from sdgrank.api.diff import diff
-    from sdgrank.spec.versions import versions
+    from sdgrank.spec.revisions import versions
 
     options.refuse_stdin(tables)
     if output.file:

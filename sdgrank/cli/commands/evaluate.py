@@ -9,12 +9,12 @@ from rich.text import Text
 
 from sdgrank.cli import options
 from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
-from sdgrank.errors import UsageError
-from sdgrank.phrases import quoted
-from sdgrank.report import blocks, terminal
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import quoted
+from sdgrank.report.toolkit import blocks, terminal
 
 if TYPE_CHECKING:
-    from sdgrank.metrics.result import Evaluation
+    from sdgrank.evaluation.result import Evaluation
 
 
 def _split(context: click.Context, option: click.Parameter, given: Any) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ def command(
 
     Tables are CSV, Parquet or Excel files. A file's stem names its generator, or write NAME=FILE.
     """
-    from sdgrank.metrics import plan
+    from sdgrank.evaluation import plan
     from sdgrank.spec.load import load_spec
     from sdgrank.spec.model import TableNames
 
@@ -105,10 +105,10 @@ def command(
     for warning in plan.spec_warnings(spec) if spec and not metrics else ():
         warn(warning)
 
-    from sdgrank.metrics.check import Recorded
-    from sdgrank.metrics.evaluator import prepare
-    from sdgrank.metrics.run import run
-    from sdgrank.report.evaluation_sections import column_types
+    from sdgrank.evaluation.check import Recorded
+    from sdgrank.evaluation.evaluator import prepare
+    from sdgrank.evaluation.run import run
+    from sdgrank.report.evaluation.sections import column_types
 
     names = spec.table if spec else TableNames()
     recorded = Recorded.read(check, wanted or (), names) if check else None
@@ -133,7 +133,7 @@ def command(
 
     status = max((error.exit_status for error in evaluation.errors), default=0)
     if recorded:
-        from sdgrank.report import confirmation
+        from sdgrank.report.evaluation import confirmation
 
         verdict = recorded.compare(evaluation)
         output.write(
@@ -150,7 +150,7 @@ def command(
 
 def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -> None:
     """Refuse before the work, not after it."""
-    from sdgrank.tables.grid import is_table as is_table_name
+    from sdgrank.tables.scores.grid import is_table as is_table_name
 
     if checking and output.format not in ("text", "json"):
         raise UsageError("--check reports as text or json.")
@@ -165,14 +165,15 @@ def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -
 
 
 def _html(evaluation: "Evaluation") -> str:
-    from sdgrank.report.evaluation_html import render
+    from sdgrank.report.evaluation.html import render
 
     return render(evaluation)
 
 
 def _write(evaluation: "Evaluation", output: Output, *, details: bool) -> None:
-    from sdgrank.report import evaluation as formats
-    from sdgrank.report import evaluation_sections, evaluation_text
+    from sdgrank.report.evaluation import formats
+    from sdgrank.report.evaluation import sections as evaluation_sections
+    from sdgrank.report.evaluation import text as evaluation_text
 
     if output.format == "csv" and (gaps := evaluation_sections.gaps(evaluation)):
         tell(blocks.to_terminal(gaps))

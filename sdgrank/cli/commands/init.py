@@ -5,10 +5,10 @@ import click
 
 from sdgrank.cli import options
 from sdgrank.cli.output import show
-from sdgrank.errors import InputError, UsageError
-from sdgrank.files import shipped, write_new
-from sdgrank.phrases import listed
-from sdgrank.report import terminal
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.files import shipped, write_new
+from sdgrank.core.phrases import listed
+from sdgrank.report.toolkit import terminal
 
 
 @click.command(
@@ -69,14 +69,14 @@ def _draft(
     """The spec's text, what to do with it, and the commands to run then."""
     spec = [] if folder == Path() else [str(folder / options.SPEC)]
     if real:
-        from sdgrank.metrics.draft import draft_for_data
+        from sdgrank.drafting.from_data import draft_for_data
 
         data = ["--real", str(real), "--holdout", "HOLDOUT", *(["--spec", *spec] if spec else [])]
         evaluate = ["sdgrank", "evaluate", "FILE...", *data, "-o", str(options.EVALUATIONS)]
         advice = "Adjust it. Then measure synthetic files, or have `sdgrank study` make them:"
         return draft_for_data(real, target), advice, [evaluate, ["sdgrank", "rank", *spec]]
     if tables:
-        from sdgrank.tables.draft import draft_for_table
+        from sdgrank.drafting.from_scores import draft_for_table
 
         text, undirected = draft_for_table(tables, _built_in())
         task = "Fill in each empty `better` and remove" if undirected else "Remove"

@@ -17,8 +17,8 @@ def new(name: str, output: Output) -> None:
 
     They go to the folder SDGRANK_KEYS, by default ~/.sawtooth/keys. No key is ever overwritten.
     """
-    from sdgrank.ledger.keys import key_file, new_key
-    from sdgrank.report.markup import json_text
+    from sdgrank.ledger.client.keys import key_file, new_key
+    from sdgrank.report.toolkit.markup import json_text
 
     key = new_key(name)
     private, public = key_file(key.name), key_file(key.name, ".pub")

@@ -6,7 +6,7 @@ from sdgrank.cli import ledger_options, options
 from sdgrank.cli.ledger_options import conclude, opened, writing
 from sdgrank.cli.ledger_reading import export, log, show
 from sdgrank.cli.output import Output, tell, warn
-from sdgrank.errors import InputError
+from sdgrank.core.errors import InputError
 
 _ROLE = click.Choice(("admin", "manager", "scientist", "auditor"), case_sensitive=False)
 
@@ -36,10 +36,10 @@ def init(key: str | None, where: str | None, output: Output) -> None:
 
     The founder is admin, manager and scientist. The key is made if it is missing.
     """
-    from sdgrank.ledger import keys, pin
     from sdgrank.ledger.audit.pins import gather
-    from sdgrank.ledger.where import DEFAULT, is_url, open_store
-    from sdgrank.ledger.writer import Receipt, genesis
+    from sdgrank.ledger.client import keys, pin
+    from sdgrank.ledger.client.writer import Receipt, genesis
+    from sdgrank.ledger.stores.location import DEFAULT, is_url, open_store
 
     where = where or DEFAULT
     if pin.FILE.exists():
@@ -84,7 +84,7 @@ def grant(
     ROLE is admin, manager, scientist or auditor. KEY is a name, a .pub file or hex. An auditor's
     key never holds another role.
     """
-    from sdgrank.ledger.keys import load_public_key
+    from sdgrank.ledger.client.keys import load_public_key
 
     public, own_name = load_public_key(holder)
     with writing(where, key) as writer:
@@ -126,8 +126,8 @@ def revoke(
     What it signed before stays valid. `sdgrank ledger show roles --format json` gives each key's
     hex.
     """
-    from sdgrank.ledger.keys import load_public_key
-    from sdgrank.ledger.state import State
+    from sdgrank.ledger.client.keys import load_public_key
+    from sdgrank.ledger.contract.state import State
 
     public, _ = load_public_key(holder)
     body = {"role": role, "key": public, "compromised_since": since, "reason": reason}
@@ -151,12 +151,12 @@ def push(url: str, key: str | None, where: str | None, output: Output) -> None:
 
     The file is sealed, and ledger.pin then points to URL. If the move is cut short, run it again.
     """
-    from sdgrank.ledger import pin
-    from sdgrank.ledger.keys import load_key
-    from sdgrank.ledger.push import push
-    from sdgrank.ledger.where import DEFAULT, is_url
-    from sdgrank.phrases import counted
-    from sdgrank.report.markup import json_text
+    from sdgrank.core.phrases import counted
+    from sdgrank.ledger.client import pin
+    from sdgrank.ledger.client.keys import load_key
+    from sdgrank.ledger.client.push import push
+    from sdgrank.ledger.stores.location import DEFAULT, is_url
+    from sdgrank.report.toolkit.markup import json_text
 
     old = pin.folder_pin()
     # After a finished move the pin names the network, and the file is still the usual one.

@@ -19,7 +19,7 @@ def command(ids: tuple[str, ...], output: Output) -> None:
     """
     from sdgrank.metrics.registry import METRICS
     from sdgrank.metrics.requests import find_metric
-    from sdgrank.report import catalogue
+    from sdgrank.report.evaluation import catalogue
 
     metrics = [find_metric(metric_id) for metric_id in ids or METRICS]
     to_terminal = catalogue.to_terminal_in_full if ids else catalogue.to_terminal

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import click
 
 from sdgrank.cli import options
-from sdgrank.errors import UsageError
+from sdgrank.core.errors import UsageError
 
 
 @click.command(
@@ -35,10 +35,10 @@ def command(url: str) -> None:
             "The processor needs the extra `processor`. In sdgrank's folder, run: "
             'pip install ".[processor]"'
         )
-    from sdgrank.ledger.sawtooth.sdk_fixes import apply_fixes
+    from sdgrank.ledger.stores.sawtooth.sdk_fixes import apply_fixes
 
     apply_fixes()
-    from sdgrank.ledger.sawtooth.processor import serve
+    from sdgrank.ledger.stores.sawtooth.processor import serve
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     serve(url)

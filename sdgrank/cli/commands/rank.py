@@ -40,7 +40,7 @@ def command(
     gc.set_threshold(100_000)
 
     from sdgrank.api.rank import rank
-    from sdgrank.report.ranking import to_csv
+    from sdgrank.report.ranking.summary import to_csv
 
     result = rank(spec_file, tables, purpose=purpose, dataset=dataset)
     output.write(
@@ -52,7 +52,7 @@ def command(
 
 
 def _html(result: "Result") -> str:
-    from sdgrank.ledger.status import ledger_status
-    from sdgrank.report.html.ranking import to_html
+    from sdgrank.ledger.audit.status import ledger_status
+    from sdgrank.report.ranking.html import to_html
 
     return to_html(result, ledger_status(result))

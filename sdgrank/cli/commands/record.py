@@ -5,8 +5,8 @@ import click
 from sdgrank.cli import ledger_options, options
 from sdgrank.cli.ledger_options import conclude, writing
 from sdgrank.cli.output import Output, warn
-from sdgrank.errors import InputError
-from sdgrank.phrases import listed, quoted
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import listed, quoted
 
 _MOST_SHOWN = 20
 
@@ -38,7 +38,7 @@ def spec(spec_file: Path, reason: str, key: str | None, where: str | None, outpu
     It supersedes the spec before it, and the rankings made under that one.
     """
     from sdgrank.ledger.audit.result import at_most
-    from sdgrank.ledger.recording import recorded_spec
+    from sdgrank.ledger.client.recording import recorded_spec
     from sdgrank.spec.canonical import to_canonical
     from sdgrank.spec.diff import changes
     from sdgrank.spec.load import load_spec
@@ -76,10 +76,10 @@ def evaluations(
     The ledger ranks them under its own spec and keeps the result. Only row labels and the spec's
     metrics are recorded.
     """
-    from sdgrank.ledger.recording import evaluations_body, recorded_spec
+    from sdgrank.ledger.client.recording import evaluations_body, recorded_spec
     from sdgrank.ranking.rank import rank
-    from sdgrank.report.wording import decision
-    from sdgrank.tables.evaluations import read_evaluations
+    from sdgrank.report.ranking.wording import decision
+    from sdgrank.tables.scores.read import read_evaluations
 
     with writing(where, key) as writer:
         recorded = recorded_spec(writer)
@@ -120,7 +120,7 @@ def release(
     Only the file's hash is recorded. A generator that is not first needs --reason; one that is
     excluded is refused.
     """
-    from sdgrank.ledger.recording import ranking_in_force, release_body, unevaluated
+    from sdgrank.ledger.client.recording import ranking_in_force, release_body, unevaluated
 
     with writing(where, key) as writer:
         ranking = ranking_in_force(writer, purpose)

@@ -13,15 +13,15 @@ from rich.text import Text
 
 from sdgrank.cli import options
 from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
-from sdgrank.errors import InputError, UnfinishedError, UsageError
-from sdgrank.phrases import counted, quoted
-from sdgrank.report import terminal
-from sdgrank.report.markup import json_text
+from sdgrank.core.errors import InputError, UnfinishedError, UsageError
+from sdgrank.core.phrases import counted, quoted
+from sdgrank.report.toolkit import terminal
+from sdgrank.report.toolkit.markup import json_text
 
 if TYPE_CHECKING:
     from sdgrank.api.run_study import Session
-    from sdgrank.study.pace import Pace
-    from sdgrank.study.task import Done
+    from sdgrank.study.execution.eta import Eta
+    from sdgrank.study.execution.task import Done
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -76,7 +76,8 @@ def command(study_file: Path, dry_run: bool, output: Output, **chosen: Any) -> N
         )
 
     from sdgrank.api.run_study import RUNS, STORE, TABLE, Options, open_session
-    from sdgrank.report import study, study_text
+    from sdgrank.report.study import formats as study
+    from sdgrank.report.study import text as study_text
 
     own_files = [(chosen["out"] / name).resolve() for name in (TABLE, RUNS, STORE)]
     if output.file and output.file.resolve() in own_files:
@@ -97,7 +98,8 @@ def command(study_file: Path, dry_run: bool, output: Output, **chosen: Any) -> N
 
 
 def _run(session: "Session", output: Output) -> None:
-    from sdgrank.report import study, study_text
+    from sdgrank.report.study import formats as study
+    from sdgrank.report.study import text as study_text
 
     # A batch system ends a job with this signal, which must clean up as Ctrl-C does.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -124,11 +126,11 @@ def _run(session: "Session", output: Output) -> None:
 
 
 @contextmanager
-def _progress(pace: "Pace") -> Iterator[Callable[["Done"], None]]:
+def _progress(pace: "Eta") -> Iterator[Callable[["Done"], None]]:
     """A bar on a terminal; in a log, a line now and then. Failures show as they begin."""
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-    from sdgrank.report.study_text import progress
+    from sdgrank.report.study.text import progress
 
     screen = terminal.console(stderr=True)
     columns = (BarColumn(24), TimeElapsedColumn(), "{task.description}")

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from sdgrank.canonical import Json, hash_json
-from sdgrank.errors import InputError, UsageError
+from sdgrank.core.canonical import Json, hash_json
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.audit.differences import ranking_changes, table_changes
 from sdgrank.ledger.audit.result import Check, Finding, at_most
-from sdgrank.phrases import counted, listed, quoted
 from sdgrank.ranking.canonical import to_canonical
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.diff import changes
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
-from sdgrank.tables.evaluations import read_evaluations
+from sdgrank.tables.scores.read import read_evaluations
 
 MOST_DIFFERENCES = 1000
 _MOST_MOVES = 10

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from sdgrank.canonical import Json
-from sdgrank.ledger.decisions import winners
-from sdgrank.phrases import listed, ordinal, quoted
+from sdgrank.core.canonical import Json
+from sdgrank.core.phrases import listed, ordinal, quoted
+from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ranking.evaluations import Label
 
 _LABELS = len(Label._fields)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from sdgrank.core.phrases import counted, listed, ordinal, quoted
 from sdgrank.ledger.audit.differences import table_changes, winner_change
 from sdgrank.ledger.audit.result import Finding, at_most
-from sdgrank.ledger.decisions import winners
-from sdgrank.ledger.recording import unevaluated
-from sdgrank.ledger.replay import Replay
-from sdgrank.ledger.statement import Statement
-from sdgrank.phrases import counted, listed, ordinal, quoted
+from sdgrank.ledger.client.recording import unevaluated
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.decisions import winners
+from sdgrank.ledger.contract.statement import Statement
 from sdgrank.spec.diff import changes
 from sdgrank.spec.model import Spec
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.history import History
 from sdgrank.ledger.audit.pins import Pins, check_pins
 from sdgrank.ledger.audit.result import Check, Finding, error_of
-from sdgrank.ledger.refusal import BrokenLedgerError
-from sdgrank.ledger.replay import Replay, no_ledger
-from sdgrank.ledger.sqlite import SqliteStore
-from sdgrank.ledger.store import Store
-from sdgrank.phrases import counted, listed
+from sdgrank.ledger.client.replay import Replay, no_ledger
+from sdgrank.ledger.contract.refusal import BrokenLedgerError
+from sdgrank.ledger.stores.sqlite import SqliteStore
+from sdgrank.ledger.stores.store import LedgerStore
 
 _MOST_FAULTS = 10
 
@@ -26,7 +26,7 @@ class Integrity:
     warnings: Sequence[Finding] = ()
 
 
-def check_integrity(stores: Sequence[Store], pins: Pins) -> Integrity:
+def check_integrity(stores: Sequence[LedgerStore], pins: Pins) -> Integrity:
     marks = {it.length for it in pins.all}
     sound: dict[Replay, History] = {}
     faults = []

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sdgrank.canonical import hash_json
-from sdgrank.errors import Severity
+from sdgrank.core.canonical import hash_json
+from sdgrank.core.errors import Severity
 from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare
 from sdgrank.ledger.audit.integrity import check_integrity
 from sdgrank.ledger.audit.pins import Pins
 from sdgrank.ledger.audit.result import Audit, Check, Finding
-from sdgrank.ledger.decisions import winners
-from sdgrank.ledger.recording import NO_SPEC, no_ranking
-from sdgrank.ledger.replay import Replay
-from sdgrank.ledger.store import Store
+from sdgrank.ledger.client.recording import NO_SPEC, no_ranking
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.decisions import winners
+from sdgrank.ledger.stores.store import LedgerStore
 
 _LATER_CHECKS = ("Spec", "Evaluations", "Ranking", "History")
 
 
-def audit_ledger(stores: Sequence[Store], pins: Pins, files: LocalFiles, *, strict: bool) -> Audit:
+def audit_ledger(
+    stores: Sequence[LedgerStore], pins: Pins, files: LocalFiles, *, strict: bool
+) -> Audit:
     integrity = check_integrity(stores, pins)
     if not (replay := integrity.replay):
         skipped = [Check(name, "Needs a sound ledger", made=False) for name in _LATER_CHECKS]

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sdgrank.errors import UsageError
-from sdgrank.git import SHALLOW, history, is_shallow
-from sdgrank.ledger import pin
+from sdgrank.core.errors import UsageError
+from sdgrank.core.git import SHALLOW, history, is_shallow
+from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.result import Check, Finding, error_of
-from sdgrank.ledger.pin import Pin
-from sdgrank.ledger.refusal import BrokenLedgerError
-from sdgrank.ledger.replay import Replay
-from sdgrank.phrases import counted, listed
+from sdgrank.ledger.client import pin
+from sdgrank.ledger.client.pin import Pin
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.refusal import BrokenLedgerError
 
 _MOST_FAULTS = 5
 

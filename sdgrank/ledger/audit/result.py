@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sdgrank.errors import Severity
-from sdgrank.ledger.refusal import BrokenLedgerError
-from sdgrank.ledger.state import Head, Member
+from sdgrank.core.errors import Severity
+from sdgrank.ledger.contract.refusal import BrokenLedgerError
+from sdgrank.ledger.contract.state import Head, Member
 
 INTEGRITY = ("Statements", "State", "Copies", "Pins")
 

@@ -7,22 +7,22 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
-from sdgrank.canonical import Json, hash_json
-from sdgrank.errors import InputError, UsageError
-from sdgrank.files import MIB, read_limited
-from sdgrank.git import history
+from sdgrank.core.canonical import Json, hash_json
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.files import MIB, read_limited
+from sdgrank.core.git import history
+from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ledger.audit import verdict
 from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare
 from sdgrank.ledger.audit.result import Audit, Check, Finding
-from sdgrank.ledger.decisions import winners
-from sdgrank.ledger.refusal import RefusalError
-from sdgrank.phrases import quoted, suggestion
+from sdgrank.ledger.contract.decisions import winners
+from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ranking.canonical import to_canonical
 from sdgrank.ranking.result import FORMAT
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
 from sdgrank.spec.schema import schema_faults
-from sdgrank.tables.evaluations import read_evaluations
+from sdgrank.tables.scores.read import read_evaluations
 
 MAX_BYTES = 64 * MIB
 _MOST_VERSIONS = 30

@@ -1,8 +1,8 @@
 """Where one result stands with a ledger, in a few sentences for a report."""
 
+from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.audit.integrity import Integrity
-from sdgrank.ledger.replay import Replay
-from sdgrank.phrases import counted, listed, quoted
+from sdgrank.ledger.client.replay import Replay
 from sdgrank.ranking.result import Result
 
 

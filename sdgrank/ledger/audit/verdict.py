@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sdgrank.canonical import Json, hash_bytes
-from sdgrank.errors import UsageError
-from sdgrank.files import write_new
-from sdgrank.ledger import roles, shapes, signed
+from sdgrank.core.canonical import Json, hash_bytes
+from sdgrank.core.errors import UsageError
+from sdgrank.core.files import write_new
+from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ledger.audit.result import Audit, Finding
-from sdgrank.ledger.pin import Pin, brief
-from sdgrank.ledger.signing import Key
-from sdgrank.ledger.sqlite import SqliteStore
-from sdgrank.ledger.state import Member
-from sdgrank.ledger.store import Store
-from sdgrank.ledger.where import is_url
-from sdgrank.ledger.writer import Receipt, Writer
-from sdgrank.phrases import quoted, suggestion
+from sdgrank.ledger.client.pin import Pin, brief
+from sdgrank.ledger.client.writer import Receipt, Writer
+from sdgrank.ledger.contract import roles, schema, signed
+from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.stores.location import is_url
+from sdgrank.ledger.stores.sqlite import SqliteStore
+from sdgrank.ledger.stores.store import LedgerStore
 
 FORMAT = "sdgrank-verdict/1"
 _MOST_FINDINGS = 200
-_BODY = {"where": shapes.TEXT, "ledger": shapes.TEXT, "head": shapes.TEXT, **shapes.VERDICT}
+_BODY = {"where": schema.TEXT, "ledger": schema.TEXT, "head": schema.TEXT, **schema.VERDICT}
 
 
 def sign_verdict(
     audit: Audit,
-    stores: Sequence[Store],
+    stores: Sequence[LedgerStore],
     pin: Pin | None,
     key: Key,
     purposes: Sequence[str],
@@ -51,8 +51,8 @@ def sign_verdict(
 
 def read_verdict(data: bytes) -> Json:
     """A verdict file whose signature holds. Raises RefusalError."""
-    document, _ = signed.open_signed(data.rstrip(), FORMAT, shapes.SIGNED)
-    shapes.check(document["body"], _BODY)
+    document, _ = signed.open_signed(data.rstrip(), FORMAT, schema.SIGNED)
+    schema.check(document["body"], _BODY)
     return document
 
 
@@ -102,4 +102,4 @@ def _write_file(audit: Audit, verdict: Json, pin: Pin | None, key: Key) -> Path:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= shapes.MAX_TEXT else f"{text[: shapes.MAX_TEXT - 1]}…"
+    return text if len(text) <= schema.MAX_TEXT else f"{text[: schema.MAX_TEXT - 1]}…"

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sdgrank.metrics.neighbours.geometry import FAR, Floats, Indices
-from sdgrank.metrics.neighbours.index import distinct
+from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
+from sdgrank.metrics.algorithms.neighbours.index import distinct
+from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.privacy.predicates import Counter, Predicates, describe
-from sdgrank.metrics.table import Table
 
 _TRIES_PER_ATTACK = 250
 _ROWS_PER_TRY = 250

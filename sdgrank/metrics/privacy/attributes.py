@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sdgrank.metrics.algorithms.neighbours.geometry import Indices
+from sdgrank.metrics.algorithms.neighbours.search import TIE
 from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.encoding.table import Floats, Integers, Table, levels
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.neighbours.geometry import Indices
-from sdgrank.metrics.neighbours.search import TIE
 from sdgrank.metrics.privacy.matching import Matcher, Matrix, cross_table, matched
-from sdgrank.metrics.table import Floats, Integers, Table, levels
 
 
 def attribute_disclosure(comparison: Comparison, *, neighbours: int) -> Value:
@@ -33,7 +33,7 @@ def attribute_disclosure(comparison: Comparison, *, neighbours: int) -> Value:
         "rows": len(real),
         "unmatched_rows": unmatched,
     }
-    if comparison.baseline.held_out is not None:
+    if comparison.real_data.held_out is not None:
         details["holdout"] = float(_attack(comparison.holdout, matcher, ballots)[0].mean())
     return Value(float(accuracies.mean()), details)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sdgrank.metrics.context import Baseline, Comparison
-from sdgrank.metrics.kernel import kernel
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.table import Table, row_hashes
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.table import Table, row_hashes
 
 
 def _copied(table: Table, real: Table) -> int:
@@ -20,15 +20,15 @@ def _copied(table: Table, real: Table) -> int:
     return len(rows)
 
 
-@kernel
-def _share_in_holdout(baseline: Baseline) -> float:
-    return _copied(baseline.holdout, baseline.real) / len(baseline.holdout)
+@cached
+def _share_in_holdout(real_data: RealData) -> float:
+    return _copied(real_data.holdout, real_data.real) / len(real_data.holdout)
 
 
 def exact_copies(comparison: Comparison) -> Value:
     """Beside it, the share of holdout rows that equal a real row: what coincidence gives."""
     rows = _copied(comparison.synthetic, comparison.real)
     details: dict[str, float] = {"rows": rows}
-    if comparison.baseline.held_out is not None:
-        details["holdout"] = _share_in_holdout(comparison.baseline)
+    if comparison.real_data.held_out is not None:
+        details["holdout"] = _share_in_holdout(comparison.real_data)
     return Value(rows / len(comparison.synthetic), details)

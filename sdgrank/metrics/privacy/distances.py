@@ -4,36 +4,36 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sdgrank.metrics.context import Baseline, Comparison
-from sdgrank.metrics.kernel import kernel
+from sdgrank.metrics.algorithms.neighbours.index import Nearest
+from sdgrank.metrics.algorithms.neighbours.search import TIE
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.spaces import euclidean_nearest, gower_nearest
+from sdgrank.metrics.encoding.table import Floats
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.neighbours.index import Nearest
-from sdgrank.metrics.neighbours.search import TIE
-from sdgrank.metrics.neighbours.spaces import euclidean_nearest, gower_nearest
 from sdgrank.metrics.privacy.risk import Z
-from sdgrank.metrics.table import Floats
 
 _NEAR_COPY = 1 / 3
 """Of the distance to the second closest row."""
 
 
-@kernel
+@cached
 def synthetic_to_real(comparison: Comparison) -> Nearest:
     return gower_nearest(comparison.synthetic, comparison.real, k=2)
 
 
-@kernel
-def holdout_to_real(baseline: Baseline) -> Nearest:
+@cached
+def holdout_to_real(real_data: RealData) -> Nearest:
     """How close real people who were not in the training data lie to those who were."""
-    return gower_nearest(baseline.holdout, baseline.real, k=2)
+    return gower_nearest(real_data.holdout, real_data.real, k=2)
 
 
 def _median_and_low_end(comparison: Comparison, of: Callable[[Floats], Floats]) -> Value:
     """A median hides a leak of under half the rows, which the fifth percentile shows."""
     low, median = np.quantile(of(synthetic_to_real(comparison).distances), [0.05, 0.5]).tolist()
     details = {"fifth_percentile": low}
-    if comparison.baseline.held_out is not None:
-        held_out = of(holdout_to_real(comparison.baseline).distances)
+    if comparison.real_data.held_out is not None:
+        held_out = of(holdout_to_real(comparison.real_data).distances)
         details["holdout_fifth_percentile"], details["holdout"] = np.quantile(
             held_out, [0.05, 0.5]
         ).tolist()
@@ -51,8 +51,8 @@ def nndr(comparison: Comparison) -> Value:
 def near_copies(comparison: Comparison) -> Value:
     """A share, so it sees the leaks that are too small to move a median."""
     details = {}
-    if comparison.baseline.held_out is not None:
-        details["holdout"] = near_copy_share(holdout_to_real(comparison.baseline).distances)
+    if comparison.real_data.held_out is not None:
+        details["holdout"] = near_copy_share(holdout_to_real(comparison.real_data).distances)
     return Value(near_copy_share(synthetic_to_real(comparison).distances), details)
 
 

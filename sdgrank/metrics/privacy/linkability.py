@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.kernel import kernel
+from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.privacy.matching import Matcher, Matches, Matrix, cross_table, matched
 from sdgrank.metrics.privacy.risk import Estimate, rates, risk_value, wilson
-from sdgrank.metrics.table import Floats, Table
 
 
 def linkability(comparison: Comparison, *, neighbours: int, first_half: tuple[str, ...]) -> Value:
@@ -42,7 +42,7 @@ def _given_halves(real: Table, first_half: tuple[str, ...]) -> tuple[list[str], 
     return list(dict.fromkeys(first_half)), second_half
 
 
-@kernel
+@cached
 def even_halves(real: Table) -> tuple[list[str], list[str]]:
     """Deal out the columns, most telling first, each to the half that tells less so far."""
     entropies = {

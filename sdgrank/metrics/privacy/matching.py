@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sdgrank.metrics.neighbours.geometry import Indices
-from sdgrank.metrics.neighbours.index import TooManyTiesError, distinct
-from sdgrank.metrics.neighbours.spaces import gower_index, gower_points
-from sdgrank.metrics.table import Integers, Table
+from sdgrank.metrics.algorithms.neighbours.geometry import Indices
+from sdgrank.metrics.algorithms.neighbours.index import TooManyTiesError, distinct
+from sdgrank.metrics.encoding.spaces import gower_index, gower_points
+from sdgrank.metrics.encoding.table import Integers, Table
 
 Matrix = sparse.csr_array[np.float64, tuple[int, int]]
 

@@ -7,30 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgrank.metrics.context import Baseline, Comparison
-from sdgrank.metrics.kernel import kernel
+from sdgrank.metrics.algorithms.neighbours.search import TIE
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.spaces import gower_nearest
+from sdgrank.metrics.encoding.table import Floats, stack
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.neighbours.search import TIE
-from sdgrank.metrics.neighbours.spaces import gower_nearest
 from sdgrank.metrics.privacy.distances import holdout_to_real
-from sdgrank.metrics.table import Floats, stack
 
 _FALSE_CLAIMS_ON_A_COPY = 0.05
 _LOW_FALSE_POSITIVES = 0.01
 
 
-@kernel
+@cached
 def _to_synthetic(comparison: Comparison) -> Floats:
     """From each training row, and then each holdout row, to the closest synthetic row."""
     people = stack(comparison.real, comparison.holdout)
     return gower_nearest(people, comparison.synthetic).distances[:, 0]
 
 
-@kernel
-def _to_population(baseline: Baseline) -> Floats:
+@cached
+def _to_population(real_data: RealData) -> Floats:
     """From the same rows to the closest holdout row other than themselves."""
-    members = gower_nearest(baseline.real, baseline.holdout).distances[:, 0]
-    others = gower_nearest(baseline.holdout, baseline.holdout, k=2).distances[:, 1]
+    members = gower_nearest(real_data.real, real_data.holdout).distances[:, 0]
+    others = gower_nearest(real_data.holdout, real_data.holdout, k=2).distances[:, 1]
     return np.concatenate([members, np.minimum(others, 1)])
 
 
@@ -47,7 +47,7 @@ class _Claims(NamedTuple):
 def _claims(comparison: Comparison, threshold: float) -> _Claims:
     if threshold < 0:
         # From real data alone, so that every generator meets the same attack.
-        strangers = holdout_to_real(comparison.baseline).distances[:, 0]
+        strangers = holdout_to_real(comparison.real_data).distances[:, 0]
         threshold = float(np.quantile(strangers, _FALSE_CLAIMS_ON_A_COPY, method="lower"))
     claimed = _to_synthetic(comparison) <= threshold * (1 + TIE)
     members, others = np.split(claimed, [len(comparison.real)])
@@ -91,7 +91,7 @@ def _curve(scores: Floats, members: int) -> _Curve:
 
 
 def auc(comparison: Comparison) -> Value:
-    to_synthetic, to_population = _to_synthetic(comparison), _to_population(comparison.baseline)
+    to_synthetic, to_population = _to_synthetic(comparison), _to_population(comparison.real_data)
     # A density falls as the distance to the closest row grows, so this orders people as the
     # ratio of the two densities does.
     both = to_synthetic + to_population

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgrank.metrics.compiled import compiled, inlined
-from sdgrank.metrics.neighbours.geometry import FAR, Floats, Indices
+from sdgrank.metrics.algorithms.compiled import compiled, inlined
+from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
 
 
 class Predicates(NamedTuple):

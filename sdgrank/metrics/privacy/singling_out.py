@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgrank.metrics.context import Baseline, Comparison
-from sdgrank.metrics.kernel import kernel
+from sdgrank.metrics.algorithms.neighbours.geometry import Floats, Indices
+from sdgrank.metrics.algorithms.neighbours.index import distinct
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.table import stack
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.neighbours.geometry import Floats, Indices
-from sdgrank.metrics.neighbours.index import distinct
 from sdgrank.metrics.privacy.attacker import Attacker, cells_of
 from sdgrank.metrics.privacy.predicates import Counter
 from sdgrank.metrics.privacy.risk import Estimate, Z, rates, risk_value
-from sdgrank.metrics.table import stack
 
 _FEWEST_ATTACKS = 30
 
 
 def singling_out(comparison: Comparison, *, attacks: int, columns: int) -> Value:
-    people = _people(comparison.baseline)
+    people = _people(comparison.real_data)
     width = len(comparison.real.columns)
     attacker = Attacker(comparison.synthetic, comparison.seed)
     size = min(columns, width)
@@ -85,9 +85,9 @@ class _People(NamedTuple):
     """With this many rows fitting, it is all but impossible that just one is a training row."""
 
 
-@kernel
-def _people(baseline: Baseline) -> _People:
-    real, holdout = baseline.real, baseline.holdout
+@cached
+def _people(real_data: RealData) -> _People:
+    real, holdout = real_data.real, real_data.holdout
     rows, which, _ = distinct(cells_of(stack(real, holdout)))
     in_real, in_holdout = (
         np.bincount(part, minlength=len(rows)) for part in np.split(which, [len(real)])

@@ -1,0 +1,1 @@
+"""How far purposes, methods and metrics agree."""

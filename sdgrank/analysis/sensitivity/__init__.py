@@ -1,0 +1,1 @@
+"""How robust a ranking is to other weights, other rivals and other runs."""

@@ -1,0 +1,95 @@
+"""Reading within a limit, and writing whole files or nothing."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from sdgrank.core.errors import InputError, Problem, ProblemsError
+
+MIB = 2**20
+# Latin-1 takes the five bytes that Windows-1252 leaves undefined, so nothing is left to guess.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It complains of empty files.
+
+
+def shipped(folder: str, *name: str) -> str:
+    """A file of schemas/ or specs/: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    root = package if (package / folder).is_dir() else package.parent
+    return root.joinpath(folder, *name).read_text("utf-8")
+
+
+def too_large(name: str, limit: int) -> ProblemsError:
+    message = f"The file is past the limit of {limit // MIB:,} MiB."
+    return ProblemsError([Problem(name, None, "limit", message)])
+
+
+def read_limited(stream: IO[bytes], name: str, limit: int) -> bytes:
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise too_large(name, limit)
+    return data
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16 with a byte-order mark, or else Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    # Fixed rules, not statistics: every machine must read the same names from the same bytes.
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+
+
+def hash_file(path: Path) -> str:
+    """The file's SHA-256 in hex, as `sha256sum` prints it."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose bytes take the place of `path` once all of them are on disk."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    mode = target.stat().st_mode & 0o777 if target.exists() else 0o666
+    try:
+        with _create(draft, mode) as stream:
+            yield stream
+        draft.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            error.filename = str(path)
+        raise
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
+def write_new(path: Path, text: str, mode: int = 0o666) -> None:
+    """Write a file that must not exist yet."""
+    try:
+        with _create(path, mode) as stream:
+            stream.write(text.encode())
+    except FileExistsError:
+        raise InputError(f"{path} exists already, and sdgrank will not overwrite it.") from None
+
+
+@contextmanager
+def _create(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        try:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        except BaseException:
+            stream.raw.close()  # Windows will not remove an open file.
+            path.unlink()
+            raise

@@ -1,0 +1,1 @@
+"""First specs, from real data or from a table of metric values."""

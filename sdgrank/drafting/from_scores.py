@@ -1,0 +1,192 @@
+"""A draft spec for another tool's table. It takes a direction only where one is stated."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from sdgrank.ranking.evaluations import Label
+from sdgrank.spec.write import inline
+from sdgrank.tables.scores.cells import is_gap, is_number
+from sdgrank.tables.scores.grid import Grid, read_grids
+from sdgrank.tables.scores.layout import is_row_counter, value_column
+from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
+from sdgrank.tables.scores.vocabulary import ANNOTATIONS, USUAL_HEADERS, spread_columns
+
+_USUAL_REFERENCES = {"real", "real data", "original", "holdout", "identitysynthesizer"}
+_DIRECTIONS = {
+    **dict.fromkeys(("lower", "min", "minimize", "minimise"), "lower"),
+    **dict.fromkeys(("higher", "max", "maximize", "maximise"), "higher"),
+}
+_STATED_IN_NAME = {
+    "↓": "lower",
+    "↑": "higher",
+    "lower is better": "lower",
+    "higher is better": "higher",
+}
+_NUMBERED_RUN = re.compile(r"(.+)([-_.# ])([0-9]+)")
+
+
+@dataclass(frozen=True)
+class _Survey:
+    table: dict[str, object]
+    directions: dict[str, str]  # for each metric; empty where the table does not say
+    generators: list[str]
+
+
+def draft_for_table(
+    paths: Sequence[Path], built_in: Mapping[str, tuple[str, str]]
+) -> tuple[str, list[str]]:
+    """The spec's YAML, and the metrics whose direction is left to fill in.
+
+    `built_in` has the indicator and direction of each metric that sdgrank computes.
+    """
+    sheets = [read_sheet(_fullest(grids)) for grids in read_grids(paths)]
+    surveys = [_survey(sheet) for sheet in sheets]
+    directions = {name: it for survey in surveys for name, it in survey.directions.items()}
+    if not directions:
+        message = "No column holds numbers, so there is no metric to draft a spec for."
+        raise sheets[0].grid.error(sheets[0].header_row, "missing-metric", message)
+    table = surveys[0].table
+    names = dict.fromkeys(name for survey in surveys for name in survey.generators)
+    if references := [name for name in names if folded(name) in _USUAL_REFERENCES]:
+        table["references"] = references
+    indicators = _indicators(directions)
+    # Another tool's `accuracy` or `dcr` may run the other way. Only sdgrank writes `sha256`.
+    if directions.keys() <= built_in.keys() and all("sha256" in it.headers for it in sheets):
+        for name in directions:
+            indicators[name], directions[name] = built_in[name]
+    undirected = [name for name, better in directions.items() if not better]
+    return _yaml(table, indicators, directions), undirected
+
+
+def _fullest(grids: Sequence[Grid]) -> Grid:
+    """The sheet with most numbers: a workbook may open with a cover."""
+    return max(grids, key=lambda grid: sum(map(is_number, grid.cells())))
+
+
+def _survey(sheet: Sheet) -> _Survey:
+    columns = {role: sheet.find(*names) for role, names in USUAL_HEADERS.items()}
+    roles = {role: at for role, at in columns.items() if at is not None}
+    if "metric" in roles and not sheet.holds_names(roles["metric"]):
+        del roles["metric"]  # A `test` column beside `train` holds values.
+    value = value_column(sheet)
+    stated = sheet.find("direction", "better")
+    if "metric" not in roles and value is not None and stated is not None:
+        roles["metric"] = 0
+    if "metric" not in roles:
+        return _survey_wide(sheet, roles)
+
+    names = map(tidy, sheet.column(roles["metric"]))
+    words = [""] * len(sheet.rows) if stated is None else sheet.column(stated)
+    directions = {
+        name: _DIRECTIONS.get(folded(word)) or _direction_in(name)
+        for name, word in zip(names, words, strict=True)
+        if name and folded(name) not in Label._fields
+    }
+    if value is not None:
+        generators = sheet.column(roles["generator"]) if "generator" in roles else []
+        return _Survey(_own_names(sheet, {**roles, "value": value}), directions, generators)
+    generators = [
+        header
+        for at, header in enumerate(sheet.headers)
+        if at not in roles.values() and header and folded(header) not in ANNOTATIONS
+    ]
+    return _Survey(_own_names(sheet, roles) | _run_separator(generators), directions, generators)
+
+
+def _survey_wide(sheet: Sheet, roles: dict[str, int]) -> _Survey:
+    columns = [at for at in range(len(sheet.headers)) if not is_row_counter(sheet, at)]
+    texts = [at for at in columns if not any(map(is_number, sheet.column(at)))]
+    texts = [at for at in texts if sheet.holds_names(at)]
+    if "generator" not in roles:
+        free = [at for at in texts if folded(sheet.headers[at]) not in Label._fields[2:]]
+        # SynthEval calls its generators data sets.
+        if first := [at for at in free if at not in roles.values()] or free:
+            roles = {role: at for role, at in roles.items() if at != first[0]}
+            roles["generator"] = first[0]
+    table = _own_names(sheet, roles)
+    named_by = [roles["generator"]] if "generator" in roles else []
+    # Settings such as epsilon, standing among the labels, may be what tells generators apart.
+    for at in (at for at in columns if at < max(roles.values(), default=0)):
+        if _row_count(sheet, [*roles.values(), *named_by, at]) > _row_count(
+            sheet, [*roles.values(), *named_by]
+        ):
+            named_by.append(at)
+            table["generator"] = [sheet.headers[at] for at in named_by]
+    spreads = spread_columns(sheet.headers)
+    directions = {
+        header: _direction_in(header)
+        for at in columns
+        if at not in (*texts, *roles.values(), *named_by)
+        and (header := sheet.headers[at])
+        and folded(header) not in (*Label._fields, *USUAL_HEADERS["run"])
+        and header not in spreads
+        and not all(map(is_gap, sheet.column(at)))
+    }
+    return _Survey(table, directions, sheet.column(named_by[0]) if named_by else [])
+
+
+def _row_count(sheet: Sheet, columns: Iterable[int]) -> int:
+    return len(set(zip(*map(sheet.column, columns), strict=True)))
+
+
+def _own_names(sheet: Sheet, roles: dict[str, int]) -> dict[str, object]:
+    headers = {role: sheet.headers[at] for role, at in roles.items()}
+    return {role: header for role, header in headers.items() if header and folded(header) != role}
+
+
+def _run_separator(generators: Sequence[str]) -> dict[str, object]:
+    """Only where every generator has the runs 1, 2, 3…: `eps_1` and `eps_10` are no runs."""
+    matches = [match for name in generators if (match := _NUMBERED_RUN.fullmatch(name))]
+    runs = Counter(match[3] for match in matches)
+    in_sequence = {str(it) for it in range(1, len(runs) + 1)} == set(runs)
+    if len(matches) == len(generators) and in_sequence and min(runs.values(), default=0) > 1:
+        return {"run_separator": matches[0][2]}
+    return {}
+
+
+def _direction_in(name: str) -> str:
+    return next((better for sign, better in _STATED_IN_NAME.items() if sign in folded(name)), "")
+
+
+def _indicators(metrics: Iterable[str]) -> dict[str, str]:
+    """Synthcity's names start with their family, as in `privacy.k-anonymization.syn`."""
+    families = {name: name.partition(".")[0] for name in metrics}
+    is_dotted = all(family and family != name for name, family in families.items())
+    return families if is_dotted else dict.fromkeys(families, "quality")
+
+
+def _yaml(table: dict[str, object], indicators: dict[str, str], directions: dict[str, str]) -> str:
+    sizes = Counter(indicators.values())
+    lines = ["version: 1", ""]
+    if table:
+        lines += [
+            "# The table's own names for its columns and rows.",
+            f"table: {inline(table)}",
+            "",
+        ]
+    lines += [
+        "# `better` is `lower`, `higher`, or `closer` with `to: NUMBER`. It is filled in only",
+        "# where the table states it. Group the metrics under indicators, such as privacy.",
+        "metrics:",
+    ]
+    for name, better in directions.items():
+        indicator = inline(indicators[name])
+        lines.append(f"  {inline(name)}: {{indicator: {indicator}, better: {better}}}")
+    lines += [
+        "",
+        "purposes:",
+        "  overall:",
+        "    description: Every indicator has an equal say",
+        f"    indicators: {inline(list(sizes))}",
+        "    desired:",
+    ]
+    for name, indicator in indicators.items():
+        weight = Fraction(1, len(sizes) * sizes[indicator])
+        lines.append(
+            f"      - {inline(name)}" if len(sizes) == 1 else f"      {inline(name)}: {weight}"
+        )
+    return "\n".join(lines) + "\n"

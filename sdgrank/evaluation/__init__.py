@@ -1,0 +1,1 @@
+"""Synthetic tables measured against the real one: plan, run, reference rows and check."""

@@ -1,0 +1,69 @@
+"""The result of an evaluation: aggregates only. Loads no NumPy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sdgrank.core.errors import SdgrankError
+from sdgrank.core.phrases import counted, quoted
+from sdgrank.metrics.metric import Request, Value
+from sdgrank.tables.microdata.roles import Roles, Typing
+
+FRESH = "fresh real rows"
+COPY = "copy of real"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table that was read. A DataFrame has no hash."""
+
+    origin: str
+    rows: int
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One synthetic table's values, by request name, or the error that stopped it."""
+
+    name: str
+    source: Source
+    values: Mapping[str, Value]
+    reference: bool = False
+    error: SdgrankError | None = None
+    notes: tuple[str, ...] = ()
+    leaked_identifiers: Mapping[str, int] = field(default_factory=dict)
+    """For each identifier or text column, how many of its real values reappear."""
+    pictures: Any = None
+    """A `pictures.Pictures`, if they were asked for."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    real: Source
+    holdout: Source | None
+    roles: Roles
+    seed: int
+    typing: tuple[Typing, ...]
+    requests: tuple[Request, ...]
+    rows: tuple[Row, ...]
+    skipped: Mapping[str, str]
+    """The metrics that were neither asked for nor possible, each with what it needs."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def errors(self) -> list[SdgrankError]:
+        return [row.error for row in self.rows if row.error is not None]
+
+    @property
+    def cautions(self) -> list[str]:
+        """What the user should hear about the inputs, whatever the format of the result."""
+        found = list(self.notes)
+        for row in self.rows:
+            found += [f"{row.source.origin}: {note}." for note in row.notes]
+            found += [
+                f"{row.source.origin} repeats {counted(count, 'real value')} of {quoted(column)}. "
+                "If they identify people, that is a leak."
+                for column, count in row.leaked_identifiers.items()
+            ]
+        return found

@@ -1,0 +1,1 @@
+"""Keys, pins, and writing to and reading from a ledger."""

@@ -1,0 +1,1 @@
+"""The one judge of statements: pure, and frozen for each format version."""

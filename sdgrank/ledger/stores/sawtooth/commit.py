@@ -1,0 +1,87 @@
+"""Sees one batch through to its outcome, past full queues, lost replies and restarts."""
+
+import os
+import random
+import time
+from collections.abc import Callable
+
+from sdgrank.core.errors import InputError, UnfinishedError, UsageError
+from sdgrank.ledger.stores.sawtooth import rest
+from sdgrank.ledger.stores.sawtooth.wire import Batch
+
+WAIT_VARIABLE = "SDGRANK_SAWTOOTH_WAIT"
+# Long enough for PBFT to replace a failed leader, which takes some 35 s by default.
+WAIT_SECONDS = 90
+OUTAGE_SECONDS = 20.0
+POLL_SECONDS = 2
+PROGRESS_SECONDS = 5.0
+FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
+
+_PENDING = "The batch is pending. Is `sdgrank processor` running beside each validator?"
+_FORGOTTEN = "The validator has no record of the batch."
+
+
+def commit(node: rest.Node, batch: Batch, progress: Callable[[str], None]) -> rest.BatchStatus:
+    """The batch's last status, COMMITTED or INVALID.
+
+    While the outcome is unknown the same bytes are sent again, and Sawtooth applies them once.
+    """
+    patience = _patience()
+    started = answered = time.monotonic()
+    next_report, pause = 1.0, FIRST_PAUSE
+    is_queued = may_have_arrived = False
+    while True:
+        try:
+            if not is_queued:
+                node.submit(batch.body)
+                may_have_arrived = True
+            status = node.status(batch.id, wait=POLL_SECONDS)
+        except (rest.UnreachableError, rest.SilentError, rest.BusyError) as error:
+            if isinstance(error, rest.UnreachableError) and not may_have_arrived:
+                raise
+            if error.code == rest.QUEUE_FULL:
+                answered = time.monotonic()
+            else:
+                may_have_arrived = True
+            is_queued, obstacle = False, str(error)
+        except rest.NodeError as error:
+            raise _final(error, node, may_have_arrived) from None
+        else:
+            if status.name in ("COMMITTED", "INVALID"):
+                return status
+            answered, is_queued = time.monotonic(), status.name == "PENDING"
+            obstacle = _PENDING if is_queued else _FORGOTTEN
+
+        waited = time.monotonic() - started
+        if waited >= patience or time.monotonic() - answered >= OUTAGE_SECONDS:
+            outcome = _outcome(may_have_arrived)
+            raise UnfinishedError(f"Gave up after {waited:.0f} s. {obstacle} {outcome}")
+        if waited >= next_report:
+            why = "" if is_queued else f" {obstacle}"
+            progress(f"Waiting for the network to commit ({waited:.0f} s of {patience}).{why}")
+            next_report = waited + PROGRESS_SECONDS
+        # The random share keeps writers that met one full queue from all returning at once.
+        time.sleep(FIRST_PAUSE if is_queued else pause * random.uniform(0.5, 1))
+        pause = FIRST_PAUSE if is_queued else min(2 * pause, LONGEST_PAUSE)
+
+
+def _patience() -> int:
+    seconds = os.environ.get(WAIT_VARIABLE) or str(WAIT_SECONDS)
+    if not seconds.isdecimal():
+        raise UsageError(f"{WAIT_VARIABLE} should be a whole number of seconds.")
+    return int(seconds)
+
+
+def _final(error: rest.NodeError, node: rest.Node, may_have_arrived: bool) -> Exception:
+    if error.code == rest.BATCH_REJECTED and not may_have_arrived:
+        return InputError(
+            f"{node.url} does not take batches from this key. "
+            "Ask its operator to add the key to the network's transactor policy."
+        )
+    return UnfinishedError(f"{error} {_outcome(may_have_arrived)}")
+
+
+def _outcome(may_have_arrived: bool) -> str:
+    if may_have_arrived:
+        return "The write may still be committed; running the command again is safe."
+    return "Nothing was written."

@@ -1,0 +1,1 @@
+"""Searches and learners that the metrics build on."""

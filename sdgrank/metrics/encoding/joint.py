@@ -1,0 +1,150 @@
+"""The two-way tables of every pair of columns, keeping only the cells that hold rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.encoding.table import Floats, Integers, Table, level_counts, levels
+
+_DENSE_CELLS = 2**16
+_LARGEST_BUNDLE = 400
+_TwoWay = tuple[int, Integers, Integers]
+"""A partner, the cells that hold rows, and their counts."""
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    """The two-way tables between one column and its `partners`, one after another.
+
+    A cell's number is the partner's level, counted on from the partners before it, times the
+    column's level count, plus the column's level. The same cell has one number in every table.
+    """
+
+    partners: list[int]
+    cells: Integers
+    counts: Integers
+    starts: Integers
+    """Where each partner's cells begin."""
+
+    def sums(self, per_cell: NDArray[Any]) -> Floats:
+        """The sum over each partner's cells."""
+        return np.add.reduceat(per_cell, self.starts)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Columns packed into one, so that a single pass over the rows counts for all of them."""
+
+    columns: tuple[int, ...]
+    shape: tuple[int, ...]
+    codes: Integers
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def margin(self, totals: NDArray[Any], column: int) -> NDArray[Any]:
+        """From totals for each of the bundle's codes, along the first axis, to one column's."""
+        if len(self.columns) == 1:
+            return totals
+        others = tuple(axis for axis, index in enumerate(self.columns) if index != column)
+        summed: NDArray[Any] = totals.reshape(*self.shape, -1).sum(axis=others)
+        return summed
+
+
+def pair_order(table: Table) -> list[int]:
+    """A column's partners are those after it, so a categorical one has only its own kind."""
+    return table.numeric + table.categorical
+
+
+def pack(table: Table, columns: list[int], largest: int) -> list[Bundle]:
+    """The columns in order, in bundles of up to `largest` codes or of one column."""
+    packed: list[Bundle] = []
+    for index in columns:
+        count, codes = table.columns[index].level_count, levels(table, index)
+        if packed and packed[-1].size * count <= largest:
+            last = packed.pop()
+            codes = _join(last.codes, last.size, codes, count)
+            packed.append(Bundle((*last.columns, index), (*last.shape, count), codes))
+        else:
+            packed.append(Bundle((index,), (count,), codes))
+    return packed
+
+
+@cached
+def _bundles(table: Table) -> list[Bundle]:
+    """The table of two bundles must stay much smaller than the rows that it counts."""
+    largest = min(math.isqrt(len(table) // 4), _LARGEST_BUNDLE)
+    return pack(table, table.numeric, largest) + pack(table, table.categorical, largest)
+
+
+def pair_counts(table: Table, index: int) -> PairCounts:
+    place = next(i for i, bundle in enumerate(_bundles(table)) if index in bundle.columns)
+    return _bundle_pair_counts(table, place)[index]
+
+
+@cached
+def _bundle_pair_counts(table: Table, place: int) -> dict[int, PairCounts]:
+    own, *later = _bundles(table)[place:]
+    found: dict[int, list[_TwoWay]] = {index: [] for index in own.columns}
+    for other in [own, *later] if len(own.columns) > 1 else later:
+        for index, two_way in _two_way_tables(own, other):
+            found[index].append(two_way)
+    return {index: _in_line(table, index, tables) for index, tables in found.items() if tables}
+
+
+def _two_way_tables(own: Bundle, other: Bundle) -> Iterator[tuple[int, _TwoWay]]:
+    joined = _join(other.codes, other.size, own.codes, own.size)
+    dense = own.size * other.size <= max(_DENSE_CELLS, len(joined))
+    if not dense and len(own.columns) == len(other.columns) == 1:
+        yield own.columns[0], (other.columns[0], *np.unique(joined, return_counts=True))
+        return
+    counts = np.bincount(joined.astype(np.intp), minlength=own.size * other.size)
+    counts = counts.reshape(other.size, own.size)
+    for position, partner in enumerate(other.columns):
+        by_partner = other.margin(counts, partner).T
+        for index in own.columns[:position] if other is own else own.columns:
+            cells = own.margin(by_partner, index).T.ravel()
+            filled = cells.nonzero()[0]
+            yield index, (partner, filled, cells[filled])
+
+
+def _in_line(table: Table, index: int, tables: list[_TwoWay]) -> PairCounts:
+    partners, cells, counts = zip(*tables, strict=True)
+    sizes = [table.columns[p].level_count * table.columns[index].level_count for p in partners]
+    lengths = list(map(len, cells))
+    offsets = np.repeat(np.cumsum([0, *sizes[:-1]]), lengths)
+    return PairCounts(
+        list(partners),
+        np.concatenate(cells, dtype=np.int64) + offsets,
+        np.concatenate(counts),
+        np.cumsum([0, *lengths[:-1]]),
+    )
+
+
+def _join(major: Integers, major_size: int, minor: Integers, minor_size: int) -> Integers:
+    joined: Integers = np.multiply(
+        major, minor_size, dtype=np.min_scalar_type(major_size * minor_size)
+    )
+    joined += minor
+    return joined
+
+
+def counts_if_independent(table: Table, index: int) -> Floats:
+    """What each cell of `pair_counts` would hold if the two columns were unrelated."""
+    pairs = pair_counts(table, index)
+    theirs, own = np.divmod(pairs.cells, table.columns[index].level_count)
+    margins = np.concatenate([level_counts(table, partner) for partner in pairs.partners])
+    expected: Floats = margins[theirs] * (level_counts(table, index) / len(table))[own]
+    return expected
+
+
+def counts_at(wanted: Integers, cells: Integers, counts: Integers) -> Integers:
+    """The count of each wanted cell, which is 0 where the sorted `cells` lack it."""
+    place = np.searchsorted(cells[:-1], wanted)
+    return np.where(cells[place] == wanted, counts[place], 0)

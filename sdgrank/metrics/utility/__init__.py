@@ -1,0 +1,1 @@
+"""Whether work done on a synthetic table holds on real people."""

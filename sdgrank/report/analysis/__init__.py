@@ -1,0 +1,1 @@
+"""Reports of `explain`, `sensitivity`, `compare` and `diff`."""

@@ -1,0 +1,136 @@
+"""What an evaluation has to say, for the terminal, Markdown and notebooks."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sdgrank.core.phrases import counted, quoted
+from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.metrics.metric import Family, Value
+from sdgrank.report.evaluation.formats import reasons
+from sdgrank.report.toolkit.blocks import Section, TableBlock, note
+from sdgrank.tables.microdata.roles import Kind, Typing
+
+_OBVIOUS = ("numbers", "words", "dates or times", "true or false")
+
+
+def sections(evaluation: Evaluation) -> list[Section]:
+    """For pages, which have room for the generators' names."""
+    rows = evaluation.rows
+    lines = [
+        [each.name, each.metric.direction, *(_cell(row.values[each.name]) for row in rows)]
+        for each in evaluation.requests
+    ]
+    grid = TableBlock(
+        ["metric", "better", *(row.name for row in rows)], lines, "ll" + "r" * len(rows)
+    )
+    return [
+        Section("Evaluation", summary(evaluation), [grid]),
+        *findings(evaluation, {row.name: row.name for row in rows}),
+        column_types(evaluation.typing),
+    ]
+
+
+def summary(evaluation: Evaluation) -> str:
+    parts = [counted(evaluation.real.rows, "real row")]
+    if evaluation.holdout:
+        parts.append(f"{evaluation.holdout.rows:,} held out")
+    if evaluation.roles.target:
+        parts.append(f"target {evaluation.roles.target}")
+    return ", ".join([*parts, f"seed {evaluation.seed}"])
+
+
+def column_types(typing: Sequence[Typing]) -> Section:
+    names = defaultdict(list)
+    for column in typing:
+        why = "" if column.why in _OBVIOUS else f" ({column.why})"
+        names[column.kind].append(column.name + why)
+    lines = [
+        (kind if kind.measured else f"{kind}, left out", ", ".join(names[kind]))
+        for kind in Kind
+        if kind in names
+    ]
+    hint = note("Overrule with --type COLUMN=TYPE, or columns.types in the spec.")
+    return Section("Columns", blocks=[TableBlock(("", ""), lines), hint])
+
+
+def findings(evaluation: Evaluation, keys: Mapping[str, str]) -> list[Section]:
+    """`keys` says what to call each row."""
+    weakest = [(keys[row.name], _weakest(evaluation, row)) for row in evaluation.rows]
+    leaks = [
+        (keys[row.name], f"{counted(count, 'value')} of {quoted(column)}")
+        for row in evaluation.rows
+        for column, count in row.leaked_identifiers.items()
+    ]
+    return [
+        *_section("Least like the real table", [line for line in weakest if line[1]]),
+        *_section("Real identifiers that reappear", leaks),
+        *gaps(evaluation, keys),
+    ]
+
+
+def gaps(evaluation: Evaluation, keys: Mapping[str, str] | None = None) -> list[Section]:
+    """The values that are undefined and the metrics that were not computed, with the reasons."""
+    undefined, skipped = defaultdict(list), defaultdict(list)
+    for row in evaluation.rows:
+        for reason in reasons(row):
+            undefined[reason].append(keys[row.name] if keys else row.name)
+    for metric, need in evaluation.skipped.items():
+        skipped[need].append(metric)
+    by_reason = [
+        ("all" if len(names) == len(evaluation.rows) > 1 else ", ".join(names), reason)
+        for reason, names in undefined.items()
+    ]
+    return [
+        *_section("Undefined", by_reason),
+        *_section("Not computed", [(", ".join(ids), need) for need, ids in skipped.items()]),
+    ]
+
+
+def _cell(value: Value) -> str:
+    return "undefined" if value.number is None else f"{value.number:.4g}"
+
+
+def _section(title: str, lines: Sequence[tuple[str, str]]) -> list[Section]:
+    return [Section(title, blocks=[TableBlock(("", ""), lines)])] if lines else []
+
+
+def _weakest(evaluation: Evaluation, row: Row) -> str:
+    """The worst column and the worst pair, by the first metric of each family that has one."""
+    found: dict[Family, str] = {}
+    for request in evaluation.requests if not row.reference else ():
+        details, family = row.values[request.name].details, request.metric.family
+        if family is Family.COLUMNS and details:
+            worst = details["columns"][details["worst"]]
+            if worst != (1 if request.metric.better == "higher" else 0):
+                found.setdefault(family, f"{details['worst']} ({request.name} {worst:.3g})")
+        elif family is Family.PAIRS and details and details["worst_pairs"][0]["value"] > 1e-9:
+            pair = details["worst_pairs"][0]
+            found.setdefault(family, " × ".join(pair["columns"]))
+    return "; ".join(found.values())
+
+
+def in_full(row: Row) -> Section:
+    lines = [(name, _value_in_full(value)) for name, value in row.values.items()]
+    return Section(row.name, blocks=[TableBlock(("", ""), lines)])
+
+
+def _value_in_full(value: Value) -> str:
+    if value.number is None:
+        return f"undefined: {value.reason}"
+    parts = [f"{key.replace('_', ' ')}: {_words(part)}" for key, part in value.details.items()]
+    return "\n".join([f"{value.number:.6g}", *parts])
+
+
+def _words(detail: Any) -> str:
+    if isinstance(detail, Mapping):
+        if set(detail) == {"columns", "value"}:
+            return f"{' × '.join(detail['columns'])} {_words(detail['value'])}"
+        return ", ".join(
+            f"{key} ({_words(part)})" if isinstance(part, Mapping) else f"{key} {_words(part)}"
+            for key, part in detail.items()
+        )
+    if isinstance(detail, list | tuple):
+        is_interval = len(detail) == 2 and all(isinstance(end, float) for end in detail)
+        return (" to " if is_interval else ", ").join(map(_words, detail))
+    return f"{detail:.3g}" if isinstance(detail, float) else str(detail)

@@ -1,1 +1,0 @@
-"""Reports as one HTML file each, with no script and nothing to fetch."""

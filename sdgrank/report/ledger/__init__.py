@@ -1,0 +1,1 @@
+"""Reports of a ledger and of its audit."""

@@ -1,0 +1,48 @@
+"""Who holds each role in a ledger, and who granted it."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+
+from sdgrank.core.canonical import Json
+from sdgrank.ledger.contract.schema import ROLES
+from sdgrank.ledger.contract.state import Member
+from sdgrank.report.toolkit import blocks, markup
+
+_HEADERS = ("Role", "Held by", "Granted by", "Statement")
+
+
+def records(members: Sequence[Member]) -> list[Json]:
+    return [
+        {
+            "role": role,
+            "key": member.key,
+            "name": member.name,
+            "granted_by": member.roles[role]["by"],
+            "statement": member.roles[role]["statement"],
+        }
+        for role in ROLES
+        for member in members
+        if role in member.roles
+    ]
+
+
+def section(members: Sequence[Member]) -> blocks.Section:
+    return blocks.Section(
+        "Roles", blocks=[blocks.TableBlock(_HEADERS, list(_rows(members)), "lllr")]
+    )
+
+
+def to_terminal(members: Sequence[Member]) -> RenderableType:
+    return blocks.to_terminal([section(members)])
+
+
+def to_json(members: Sequence[Member]) -> str:
+    return markup.json_text({"roles": records(members)})
+
+
+def _rows(members: Sequence[Member]) -> Iterator[tuple[str, ...]]:
+    names = {member.key: str(member) for member in members}
+    for it in records(members):
+        granter = "founder" if it["statement"] == 1 else names[it["granted_by"]]
+        yield it["role"], names[it["key"]], granter, str(it["statement"])

@@ -1,0 +1,119 @@
+"""A ledger's statements and what is in force, for the terminal and as JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from sdgrank.core.canonical import Json, hash_json
+from sdgrank.core.phrases import counted, listed, quoted
+from sdgrank.ledger.client.pin import brief
+from sdgrank.ledger.client.writer import Receipt
+from sdgrank.ledger.contract.signing import short
+from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.contract.statement import Statement
+from sdgrank.ranking.result import Standing
+from sdgrank.report.ranking.summary import standings
+from sdgrank.report.toolkit import blocks, markup, terminal
+
+
+def summary(statement: Statement) -> str:
+    """What a statement says, in a line."""
+    body = statement.body
+    match statement.kind:
+        case "genesis":
+            return f"Founds ledger {brief(statement.ledger)}"
+        case "grant":
+            return f"Grants {body['role']} to {Member(body['key'], body['name'])}"
+        case "revoke":
+            since = body["compromised_since"]
+            stolen = f", compromised since statement {since}" if since else ""
+            return f"Revokes {body['role']} from key {short(body['key'])}{stolen}"
+        case "spec":
+            return f"Spec {_outline(body['spec'], 'purpose', 'metric')}"
+        case "evaluations":
+            scope = f", for purpose {listed(body['purposes'])}" if body["purposes"] else ""
+            return f"Evaluations {_outline(body['table'], 'row', 'metric')}{scope}"
+        case "release":
+            choice = f"{quoted(body['generator'])} for purpose {quoted(body['purpose'])}"
+            return f"Releases file {brief(body['sha256'])} of {choice}"
+        case "audit":
+            outcome = "passed" if body["consistent"] else "failed"
+            accepts = f"; accepts {listed(body['accepted'])}" if body["accepted"] else ""
+            return f"Audit {outcome} through statement {body['through']}{accepts}"
+    return f"Moves to {body['to']}"
+
+
+def entry(statement: Statement, author: Member) -> Json:
+    """A statement without the bulk of its body."""
+    body = statement.body
+    return {
+        "position": statement.position,
+        "kind": statement.kind,
+        "time": statement.time,
+        "author": author.key,
+        "name": author.name,
+        "summary": summary(statement),
+        "reason": body.get("reason", ""),
+        "hash": statement.hash,
+        **(body if statement.kind == "audit" else {}),
+    }
+
+
+def log_to_terminal(entries: Sequence[Json], *, findings: bool = False) -> RenderableType:
+    rows = []
+    for it in entries:
+        said = [it["summary"], *([f"Reason: {it['reason']}"] if it["reason"] else [])]
+        if findings:
+            said += [f"{each['severity']}: {each['message']}" for each in it["findings"]]
+        byline = f"{Member(it['author'], it['name'])}, {it['time'].replace('T', ' ')[:-1]} UTC"
+        rows.append(
+            (str(it["position"]), Text.assemble("\n".join(said), (f"\n{byline}", terminal.QUIET)))
+        )
+    return terminal.table(("", ""), rows, "rl") if rows else "There are none."
+
+
+def rankings_to_terminal(rankings: Mapping[str, Json]) -> RenderableType:
+    return blocks.to_terminal(
+        blocks.Section(f"Purpose {name}", f"statement {it['statement']}", list(_ranking(it)))
+        for name, it in rankings.items()
+    )
+
+
+def _ranking(outcome: Json) -> Iterator[blocks.Block]:
+    if ranked := outcome["ranking"]:
+        yield standings(
+            [Standing(it["generator"], it["rank"], Fraction(it["exact"])) for it in ranked]
+        )
+    else:
+        yield blocks.Paragraph("No generator meets the requirements.")
+    if excluded := outcome["excluded"]:
+        reasons = [f"{it['generator']}: it fails {listed(it['failed'])}." for it in excluded]
+        yield blocks.Bullets(reasons, "Excluded")
+
+
+def receipt_to_terminal(receipt: Receipt, details: Sequence[str] = ()) -> RenderableType:
+    statement = receipt.statement
+    if not statement:
+        return f"Nothing changed. {receipt.unchanged}"
+    title = Text(f"Recorded statement {statement.position} in {receipt.where}.", terminal.GOOD)
+    return Group(title, terminal.indented(f"{summary(statement)}.", *details))
+
+
+def receipt_to_json(receipt: Receipt) -> str:
+    statement = receipt.statement
+    return markup.json_text(
+        {
+            "recorded": statement is not None,
+            "ledger": receipt.ledger,
+            "position": statement and statement.position,
+            "hash": statement and statement.hash,
+            "message": summary(statement) if statement else receipt.unchanged,
+        }
+    )
+
+
+def _outline(document: Json, *parts: str) -> str:
+    sizes = (counted(len(document[f"{part}s"]), part) for part in parts)
+    return f"{brief(hash_json(document))}: {', '.join(sizes)}"

@@ -1,0 +1,76 @@
+"""A purpose's scores as stacked bars: one segment for each metric, coloured by indicator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sdgrank.ranking.result import Outcome, Standing
+from sdgrank.report.ranking import wording
+from sdgrank.report.toolkit.axis import Axis
+from sdgrank.spec.model import Spec
+
+
+@dataclass(frozen=True)
+class Segment:
+    """`start` and `width` are shares of the axis."""
+
+    metric: str
+    indicator: int
+    amount: float
+    start: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Bar:
+    standing: Standing
+    score: str
+    segments: Sequence[Segment]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Desired metrics stack to the right of zero, and undesired ones to the left."""
+
+    axis: Axis
+    rows: Sequence[Bar]
+
+
+def indicators(spec: Spec) -> list[str]:
+    """In the order that gives each its colour, which is then the same for every purpose."""
+    return list(dict.fromkeys(metric.indicator for metric in spec.metrics.values()))
+
+
+def by_indicator(spec: Spec, metrics: Sequence[str]) -> list[str]:
+    order = indicators(spec)
+    return sorted(metrics, key=lambda name: order.index(spec.metrics[name].indicator))
+
+
+def stacked_bars(spec: Spec, outcome: Outcome) -> Bars:
+    metrics = by_indicator(spec, [name for name, weight in outcome.weights.items() if weight])
+    order = indicators(spec)
+    colours = [order.index(spec.metrics[name].indicator) for name in metrics]
+    columns = [
+        [weight * (points / outcome.denominator) for points in outcome.points[name]]
+        for name in metrics
+        for weight in [float(outcome.weights[name])]
+    ]
+    amounts = dict(zip(outcome.generators, zip(*columns, strict=True), strict=True))
+    axis = Axis.covering(
+        min(sum(it for it in row if it < 0) for row in amounts.values()),
+        max(sum(it for it in row if it > 0) for row in amounts.values()),
+    )
+    rows = []
+    scores = wording.score_texts([standing.score for standing in outcome.ranking])
+    for standing, score in zip(outcome.ranking, scores, strict=True):
+        left = right = zero = axis.at(0)
+        segments = []
+        for metric, colour, amount in zip(
+            metrics, colours, amounts[standing.generator], strict=True
+        ):
+            width = abs(axis.at(amount) - zero)
+            segments.append(
+                Segment(metric, colour, amount, right if amount > 0 else left - width, width)
+            )
+            left, right = (left, right + width) if amount > 0 else (left - width, right)
+        rows.append(Bar(standing, score, segments))
+    return Bars(axis, rows)

@@ -1,0 +1,109 @@
+"""A purpose's values as a heat map, and the places across purposes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil
+from typing import NamedTuple
+
+from sdgrank.core.phrases import figure
+from sdgrank.ranking.result import Outcome, Result
+from sdgrank.report.ranking.bars import by_indicator
+from sdgrank.report.toolkit import palette
+
+# As many as fit across a printed page. Wider tables are cut into several.
+_MOST_COLUMNS, _MOST_LONG_NAMED, _SHORT_NAME = 8, 5, 8
+
+
+class Cell(NamedTuple):
+    text: str
+    shade: palette.Shade | None = None
+    fails: bool = False
+
+
+@dataclass(frozen=True)
+class HeatRow:
+    name: str
+    remark: str
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Heat:
+    columns: Sequence[str]
+    rows: Sequence[HeatRow]
+
+
+def values(
+    result: Result, outcome: Outcome, mean: Callable[[str, str], Fraction | None]
+) -> list[Heat]:
+    """Shaded by points: blue where they add to the score, and orange where they take from it."""
+    metrics = by_indicator(result.spec, outcome.purpose.metrics)
+    shades = {name: _shades(outcome, name) for name in metrics}
+    digits = {name: _digits({mean(it, name) for it in outcome.generators}) for name in metrics}
+
+    def row(name: str, remark: str = "", failed: Sequence[str] = ()) -> HeatRow:
+        cells = [
+            Cell(
+                "–" if value is None else figure(value, digits[it]),
+                shades[it].get(name),
+                it in failed,
+            )
+            for it in metrics
+            for value in [mean(name, it)]
+        ]
+        return HeatRow(name, remark, cells)
+
+    rows = [
+        *(row(standing.generator) for standing in outcome.ranking),
+        *(
+            row(it.generator, "excluded", [b.metric for b in it.breaches])
+            for it in outcome.excluded
+        ),
+        *(row(name, "yardstick") for name in result.ranked.references),
+    ]
+    return _cut(metrics, rows)
+
+
+def _digits(column: set[Fraction | None]) -> int:
+    """Four, or as many more as tell most of the values apart."""
+    numbers = [float(it) for it in column if it is not None]
+    enough = (n for n in range(4, 10) if 2 * len({figure(it, n) for it in numbers}) > len(numbers))
+    return next(enough, 4)
+
+
+def _shades(outcome: Outcome, metric: str) -> dict[str, palette.Shade]:
+    points = outcome.points.get(metric, ())
+    if len(set(points)) < 2 or not outcome.weights[metric]:
+        return {}
+    low, span = (
+        min(points),
+        (max(points) - min(points)) * (1 if outcome.weights[metric] > 0 else -1),
+    )
+    shades = (palette.diverging((it - low) / span) for it in points)
+    return dict(zip(outcome.generators, shades, strict=True))
+
+
+def places(result: Result) -> list[Heat]:
+    """Generators by their mean place, counting an exclusion as last."""
+    size = len(result.ranked.generators)
+    columns = [{it.generator: it.rank for it in each.ranking} for each in result.purposes.values()]
+
+    def cell(name: str, ranks: dict[str, int]) -> Cell:
+        if name not in ranks:
+            return Cell("out")
+        return Cell(str(ranks[name]), palette.sequential((1 - (ranks[name] - 1) / len(ranks)) ** 2))
+
+    names = sorted(result.ranked.generators, key=lambda it: sum(c.get(it, size) for c in columns))
+    rows = [HeatRow(name, "", [cell(name, ranks) for ranks in columns]) for name in names]
+    return _cut(list(result.purposes), rows)
+
+
+def _cut(columns: Sequence[str], rows: Sequence[HeatRow]) -> list[Heat]:
+    most = _MOST_COLUMNS if max(map(len, columns)) <= _SHORT_NAME else _MOST_LONG_NAMED
+    width = ceil(len(columns) / ceil(len(columns) / most))
+    parts = (slice(start, start + width) for start in range(0, len(columns), width))
+    return [
+        Heat(columns[at], [HeatRow(it.name, it.remark, it.cells[at]) for it in rows])
+        for at in parts
+    ]

@@ -1,0 +1,166 @@
+"""A study on the terminal: what will run, how far it has come, and what came of it."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from sdgrank.core.phrases import counted, figure, listed, percent
+from sdgrank.report.evaluation.text import short
+from sdgrank.report.study import formats as study
+from sdgrank.report.toolkit import blocks, terminal
+from sdgrank.report.toolkit.terminal import BAD, CAUTION, QUIET
+from sdgrank.study.config.model import Generator
+from sdgrank.study.datasets import Dataset
+from sdgrank.study.execution import commands
+from sdgrank.study.execution.eta import Eta
+from sdgrank.study.execution.run import Agenda
+from sdgrank.study.plan import Plan
+from sdgrank.study.summary import Summary
+from sdgrank.tables.microdata.roles import Kind
+
+TABLE_WIDTH = 78
+LOG_LINES_SHOWN = 6
+MOST_FAILURES_SHOWN = 10
+
+
+def opening(plan: Plan, agenda: Agenda) -> RenderableType:
+    lines = list(_size(plan))
+    for dataset in plan.datasets.values():
+        if dataset.group:
+            lines.append(f"Rows of {dataset.name} with the same {dataset.group} stay together.")
+        if dataset.withheld:
+            lines.append(f"Generators do not get {listed(dataset.withheld)} of {dataset.name}.")
+    title = terminal.heading("Study", plan.study.name or str(plan.study.file))
+    return Group(title, terminal.indented(*lines, *_reuse(plan, agenda)), "")
+
+
+def dry_run(plan: Plan, agenda: Agenda) -> RenderableType:
+    protocol = plan.study.protocol
+    head = [*_size(plan), f"{percent(protocol.holdout)} held out, seed {protocol.seed}."]
+    generators = [(it.name, _generator(it, plan)) for it in plan.study.generators]
+    sections = [
+        (terminal.heading("Study", plan.study.name or str(plan.study.file)), Group(*head)),
+        *((terminal.heading("Data set", it.name), _dataset(it)) for it in plan.datasets.values()),
+        (terminal.heading("Generators"), terminal.table(["", ""], generators)),
+        (terminal.heading("Metrics"), ", ".join(request.name for request in plan.requests)),
+    ]
+    verdict = f"{counted(agenda.runs, 'run')} to do. Nothing was run or written."
+    parts = [Group(title, terminal.indented(body)) for title, body in sections]
+    return terminal.sections([*parts, Group(*_reuse(plan, agenda), verdict)])
+
+
+def _size(plan: Plan) -> Iterator[str]:
+    factors = (
+        counted(len(plan.datasets), "data set"),
+        counted(len(plan.study.generators), "generator"),
+        counted(plan.study.protocol.splits, "split"),
+        counted(plan.study.protocol.repeats, "repeat"),
+    )
+    size = f"{' × '.join(factors)} = {counted(plan.study.run_count, 'run')}"
+    if plan.study.protocol.references:
+        size += f", and {2 * len(plan.datasets) * plan.study.protocol.splits:,} reference rows"
+    yield f"{size}."
+    if plan.study.spec_file:
+        yield f"With the spec {plan.study.spec_file}."
+
+
+def _reuse(plan: Plan, agenda: Agenda) -> Iterator[str]:
+    if reused := plan.study.run_count - agenda.runs:
+        yield (
+            f"Reusing {counted(reused, 'result')} whose data, command, settings, seed and sdgrank "
+            "version match. --fresh runs everything again."
+        )
+    if agenda.failures_left:
+        yield f"Of those, {agenda.failures_left:,} failed. --force tries them again."
+    if agenda.for_files:
+        yield f"Repeating {counted(agenda.for_files, 'finished run')} to get the files to keep."
+
+
+def _dataset(dataset: Dataset) -> RenderableType:
+    names = defaultdict(list)
+    for column in dataset.typing:
+        if column.name in dataset.withheld:
+            why = "ignored" if column.kind is Kind.IGNORED else f"{column.kind}: {column.why}"
+            names["withheld"].append(f"{column.name} ({why})")
+        else:
+            names[column.kind if column.kind.measured else "passed on"].append(column.name)
+    sizes = f"{len(dataset.strata) - dataset.held_out:,} to train on, {dataset.held_out:,} held out"
+    target = f", stratified on {dataset.roles.target}" if dataset.roles.target else ""
+    lines = [(kind, ", ".join(columns)) for kind, columns in sorted(names.items())]
+    units = f"groups by {dataset.group}" if dataset.group else "rows"
+    return terminal.table(["", ""], [(units, sizes + target), *lines])
+
+
+def _generator(generator: Generator, plan: Plan) -> Text:
+    found = plan.fingerprints[generator.name]
+    settings = [f"{key}={text}" for key, text in generator.settings.items()]
+    words = [generator.builtin, found.library, *settings] if generator.builtin else []
+    command = " ".join(filter(None, words)) or " ".join(map(_shown, commands.template(generator)))
+    notes = [f"timeout {figure(generator.timeout)} s"] if generator.timeout else []
+    if watched := [name for name in found.files if name != generator.builtin]:
+        notes.append(f"runs again if {listed(watched, 'or')} changes")
+    return Text.assemble(command, (f"\n{'; '.join(notes)}" if notes else "", QUIET))
+
+
+def _shown(word: str) -> str:
+    return shlex.quote(word) if not word or " " in word else word
+
+
+def progress(pace: Eta, elapsed: float) -> str:
+    left = pace.seconds_left(elapsed)
+    parts = [f"{pace.finished:,} of {pace.total:,} done"]
+    parts += [f"{pace.failed:,} failed"] if pace.failed else []
+    parts += [] if left is None else [f"about {duration(left)} left"]
+    return ", ".join(parts)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+def results(summary: Summary) -> list[blocks.Section]:
+    return [
+        blocks.Section(dataset, "means over runs", list(_tables(means, summary.metrics)))
+        for dataset, means in summary.means.items()
+    ]
+
+
+def _tables(
+    means: Mapping[str, Mapping[str, float | None]], metrics: list[str]
+) -> Iterator[blocks.TableBlock]:
+    """One line a generator, in as many tables as it takes to fit the metrics on a screen."""
+    groups: list[list[str]] = []
+    room = 0
+    for metric in metrics:
+        width = max(len(metric), len("1e-10")) + 2
+        if width > room:
+            groups.append([])
+            room = TABLE_WIDTH - max(map(len, means))
+        groups[-1].append(metric)
+        room -= width
+    for group in groups:
+        lines = [[name, *(_cell(values[it]) for it in group)] for name, values in means.items()]
+        yield blocks.TableBlock(["", *group], lines, "l" + "r" * len(group))
+
+
+def _cell(number: float | None) -> str:
+    return "n/a" if number is None else short(number)
+
+
+def gaps(summary: Summary) -> Iterator[RenderableType]:
+    shown = summary.failures[:MOST_FAILURES_SHOWN]
+    for failure, sentence in zip(shown, study.failures(summary), strict=False):
+        task, outcome, _ = failure.first
+        log = [Text(f"| {line}", QUIET) for line in outcome.log.splitlines()[-LOG_LINES_SHOWN:]]
+        place = f"First in {task.dataset}, run {task.run}."
+        place += " Its log ends, with the data's values masked:" if log else ""
+        yield Group(Text.assemble(("gap: ", BAD), sentence), terminal.indented(place, *log))
+    if more := len(summary.failures) - len(shown):
+        yield f"… and {counted(more, 'other kind')} of failure."
+    for (metric, reason), count in summary.undefined.items():
+        yield Text.assemble(("gap: ", CAUTION), f"{metric} in {counted(count, 'run')}: {reason}.")

@@ -1,0 +1,1 @@
+"""A study file to a checked, frozen Study."""

@@ -1,0 +1,1 @@
+"""Running generators, on this machine or on a cluster."""

@@ -1,0 +1,90 @@
+"""Deciding which tasks must run, running them, and reading back the results."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import compress
+
+from sdgrank.study.datasets import Dataset
+from sdgrank.study.execution import process
+from sdgrank.study.execution.eta import Pair
+from sdgrank.study.execution.task import Done, Task
+from sdgrank.study.keep import Keep
+from sdgrank.study.plan import Plan
+from sdgrank.study.store import ResultStore
+from sdgrank.study.summary import RunRecord
+
+Executor = Callable[[Iterable[Task], Mapping[str, Dataset]], Generator[Done, None, None]]
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """Which of the plan's tasks are to run. A byte each, so that memory stays flat."""
+
+    chosen: bytes
+    pending: Counter[Pair]
+    runs: int
+    """How many of them run a generator."""
+    for_files: int
+    """How many of those have a result, and run only because their file is to be kept."""
+    failures_left: int
+    """Runs that failed before and are not tried again."""
+
+
+def make_agenda(
+    plan: Plan, store: ResultStore, keep: Keep | None, *, fresh: bool, retry: bool
+) -> Agenda:
+    chosen, runs, for_files, failures_left = bytearray(), 0, 0, 0
+    pending: Counter[Pair] = Counter()
+    for task in plan.tasks():
+        outcome = None if fresh else store.get(task.key)
+        if outcome is None or outcome.failure:
+            must_run = outcome is None or retry
+            failures_left += not must_run
+        else:
+            must_run = bool(keep and keep.wants(task) and not keep.has(task, outcome))
+            for_files += must_run
+        chosen.append(must_run)
+        pending[task.dataset, task.name] += must_run
+        runs += must_run and task.generator is not None
+    return Agenda(bytes(chosen), pending, runs, for_files, failures_left)
+
+
+def carry_out(
+    plan: Plan, agenda: Agenda, store: ResultStore, keep: Keep | None, executor: Executor
+) -> Generator[Done, None, None]:
+    """Each task as it finishes, once its outcome is saved."""
+    tasks = (
+        replace(task, keep=True) if keep and keep.wants(task) else task
+        for task in compress(plan.tasks(), agenda.chosen)
+    )
+    process.clean_up()
+    try:
+        with closing(executor(tasks, plan.datasets)) as results:
+            for done in results:
+                if keep and done.task.keep:
+                    keep.save(done, plan.datasets[done.task.dataset])
+                if _is_news(done, store):
+                    store.put(done.task.key, done.outcome)
+                yield done
+    finally:
+        process.clean_up()
+
+
+def _is_news(done: Done, store: ResultStore) -> bool:
+    """Making the same file again leaves the table as it was, with the cost first measured."""
+    earlier = store.get(done.task.key)
+    return not earlier or bool(earlier.failure) or earlier.sha256 != done.outcome.sha256
+
+
+def is_complete(plan: Plan, store: ResultStore) -> bool:
+    return all(store.get(task.key) for task in plan.tasks())
+
+
+def records(plan: Plan, store: ResultStore) -> Iterator[RunRecord]:
+    """In the plan's order, whatever order the tasks finished in."""
+    for task in plan.tasks():
+        outcome = store.get(task.key)
+        assert outcome
+        yield RunRecord(task, outcome, plan.values(task, outcome))

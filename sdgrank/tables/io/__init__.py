@@ -1,0 +1,1 @@
+"""Bytes, dialects and workbooks; one grammar of numbers, dates and missing values."""

@@ -1,0 +1,1 @@
+"""Real and synthetic records, and the types of their columns."""

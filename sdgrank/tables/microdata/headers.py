@@ -1,0 +1,83 @@
+"""The names of a data table's columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import quoted
+from sdgrank.tables.microdata.column import GAP_MARKS, GAP_WORDS
+
+UNNAMED = "Unnamed: "
+"""How pandas names a column with no header, which is where it and R write row labels."""
+_DIGITS = re.compile(r"-?\d+([-.,/: ]\d+)*")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
+
+
+def column_names(header: Sequence[str], origin: str) -> list[str]:
+    names = [cell.strip() or f"{UNNAMED}{index}" for index, cell in enumerate(header)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{origin} has {count} columns named {quoted(name)}. Rename them.")
+    return names
+
+
+def refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
+    """Names are printed, so a first row that is somebody's record must not pass for them."""
+    header, *body = rows
+    if list(header) == [str(index) for index in range(len(header))]:
+        return
+    # Columns are sometimes named by item numbers, which count upwards.
+    items = [cell for cell in header if re.fullmatch(r"[0-9]{1,4}", cell)]
+    counting = len(items) > 1 and all(int(a) + 1 == int(b) for a, b in pairwise(items))
+    like_data, above_numbers = 0, []
+    for index, cell in enumerate(header):
+        below = [row[index].strip() for row in body if index < len(row) and row != header]
+        below = [text for text in below if text.lower() not in GAP_MARKS]
+        is_label = (counting and cell in items) or _is_year_above_values(cell.strip(), below)
+        is_number = not is_label and _DIGITS.fullmatch(cell.strip()) is not None
+        like_data += is_number or (not is_label and cell.strip() in below)
+        if below and all(map(_DIGITS.fullmatch, below)) and cell.strip().lower() not in GAP_MARKS:
+            above_numbers.append(is_number)
+    # Words that occur once, such as a person's name, look like any header. Numbers do not.
+    if like_data > len(header) / 2 or (above_numbers and all(above_numbers)):
+        raise InputError(f"{origin}: the first row looks like data. Add a row of column names.")
+
+
+def _is_year_above_values(cell: str, below: Sequence[str]) -> bool:
+    return _YEAR.fullmatch(cell) is not None and not any(map(_YEAR.fullmatch, below))
+
+
+def refuse_units_as_data(body: Sequence[Sequence[str]], origin: str) -> None:
+    """A row of units under the header would count as a record, or turn numbers into categories."""
+    first, *others = [row for row in body if any(row)] or [[]]
+    units = 0
+    for index, cell in enumerate(first):
+        below = [row[index] for row in others if index < len(row) and row[index]]
+        if cell and (cell in below or _DIGITS.fullmatch(cell.strip())):
+            return
+        is_numeric = len(below) > 2 and all(_DIGITS.fullmatch(text.strip()) for text in below)
+        units += is_numeric and cell.strip().lower() not in GAP_WORDS
+    if units > 1:
+        raise InputError(f"{origin}: the row below the header holds units or labels. Remove it.")
+
+
+def match_names(wanted: Iterable[str], given: Iterable[str]) -> dict[str, str]:
+    """For each wanted name that is there, its spelling among the given ones.
+
+    Letter case and punctuation may differ: R writes `capital-gain` as `capital.gain`.
+    """
+    names, spellings = list(wanted), list(given)
+    found: dict[str, str] = {}
+    for key in (str, str.casefold, _loosely):
+        taken = set(found.values())
+        free = {key(spelling): spelling for spelling in spellings if spelling not in taken}
+        for name in names:
+            if name not in found and key(name) in free:
+                found[name] = free.pop(key(name))
+    return found
+
+
+def _loosely(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name

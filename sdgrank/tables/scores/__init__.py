@@ -1,0 +1,1 @@
+"""Tables of metric values, and given rankings."""

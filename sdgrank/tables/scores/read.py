@@ -1,0 +1,151 @@
+"""Files and DataFrames to Evaluations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from sdgrank.core.errors import InputError, Problem, ProblemsError, UsageError, raise_errors
+from sdgrank.core.exact import NotANumberError, NumberLimitError
+from sdgrank.core.phrases import listed
+from sdgrank.ranking.evaluations import Cell, Evaluations, Label, Origin, Place
+from sdgrank.spec.model import Spec
+from sdgrank.tables.scores.cells import AmbiguousError, NumberReader, is_number
+from sdgrank.tables.scores.grid import Grid, Source, read_grids
+from sdgrank.tables.scores.layout import Block, Layout, known_names
+from sdgrank.tables.scores.sanity_checks import doubts
+from sdgrank.tables.scores.sheet import MOST_PROBLEMS, Sheet, folded, read_sheet
+
+_CODES = {AmbiguousError: "ambiguous-number", NumberLimitError: "limit"}
+
+
+def read_evaluations(sources: Sequence[Source], spec: Spec) -> Evaluations:
+    """The spec's metrics from all the sources, as one table. Reports every wrong cell at once."""
+    if not sources:
+        raise UsageError("Give at least one table of evaluations.")
+    table = _Table(spec)
+    for grids in read_grids(sources):
+        for sheet, layout in _layouts(grids, spec, alone=len(sources) == 1):
+            table.add(sheet, layout)
+    return table.finished()
+
+
+def _layouts(grids: list[Grid], spec: Spec, *, alone: bool) -> list[tuple[Sheet, Layout]]:
+    """Of a workbook, only the sheets that hold numbers and name any of the spec's metrics."""
+    metrics = {folded(name) for it in spec.metrics.values() for name in (it.name, it.column)}
+    parts = {part for name in metrics for part in (name, *name.split("/"))}
+    if len(grids) > 1:
+        grids = [
+            grid
+            for grid in grids
+            if any(map(is_number, grid.cells())) and any(folded(it) in parts for it in grid.cells())
+        ] or grids[:1]
+    if alone and len(grids) > 1:
+        grids = [replace(grid, name=grid.sheet) for grid in grids]
+    sheets = [read_sheet(grid, known_names(spec)) for grid in grids]
+    return [(sheet, Layout(sheet, spec, alone=alone)) for sheet in sheets]
+
+
+class _Table:
+    """Gathers blocks of cells. Files may add rows, or other metrics for the same rows."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._bits = {name: 1 << index for index, name in enumerate(spec.metrics)}
+        self._rows: dict[tuple[str, str, str], int] = {}
+        self._labels: list[Label] = []
+        self._given: list[int] = []  # for each row, the bits of the metrics that it has
+        self._values: dict[str, list[Cell]] = {}
+        self._gaps: dict[tuple[tuple[str, str, str], str], Place] = {}
+        self._blocks: list[tuple[Block, list[int]]] = []  # each with the rows that it fills
+        self._origins: list[Origin] = []
+        self._problems: dict[object, Problem] = {}
+
+    def add(self, sheet: Sheet, layout: Layout) -> None:
+        self._origins.append(Origin(sheet.grid.file, sheet.header_row, layout.metric_names))
+        blocks = list(layout.blocks())
+        columns = [texts for block in blocks for texts in block.texts.values()]
+        reader = NumberReader(columns, typed=sheet.grid.typed)
+        for block in blocks:
+            rows = [self._row(label) for label in block.labels]
+            self._blocks.append((block, rows))
+            self._claim(block, rows)
+            for metric, texts in block.texts.items():
+                values, errors = reader.read(texts)
+                for index, error in errors.items():
+                    self._wrong_cell(block.place(index, metric), error)
+                column = self._column(metric)
+                for index, (row, value) in enumerate(zip(rows, values, strict=True)):
+                    column[row] = value
+                    if value is None:
+                        self._gaps[block.labels[index].key, metric] = block.place(index, metric)
+
+    def finished(self) -> Evaluations:
+        raise_errors(self._sorted_problems())
+        first = self._origins[0]
+        if len(self._origins) > 1:
+            first = Origin(listed((origin.file for origin in self._origins), most=3))
+        names = [name for origin in self._origins for name in origin.metric_names]
+        values = {name: self._column(name) for name in self._spec.metrics if name in self._values}
+        origin = Origin(first.file, first.header_row, names, self._gaps)
+        evaluations = Evaluations(self._labels, values, origin)
+        raise_errors(islice(doubts(self._spec, evaluations), MOST_PROBLEMS))
+        return evaluations
+
+    def _column(self, metric: str) -> list[Cell]:
+        column = self._values.setdefault(metric, [])
+        column += [None] * (len(self._labels) - len(column))
+        return column
+
+    def _row(self, label: Label) -> int:
+        row = self._rows.setdefault(label.key, len(self._labels))
+        if row == len(self._labels):
+            self._labels.append(label)
+            self._given.append(0)
+        return row
+
+    def _claim(self, block: Block, rows: Sequence[int]) -> None:
+        """Give the block's metrics to its rows, noting any row that has one of them already."""
+        bits = sum(self._bits[metric] for metric in block.texts)
+        for index, (label, row) in enumerate(zip(block.labels, rows, strict=True)):
+            known = self._labels[row]
+            if self._given[row] & bits:
+                self._repeated(block, index, self._given[row] & bits)
+            elif known != label:
+                if known.sha256 and label.sha256 and known.sha256 != label.sha256:
+                    message = f"{label} has another sha256 here than before. Which file is it?"
+                    self._report(label.key, block.place(index, ""), "wrong-cell", message)
+                self._labels[row] = Label(
+                    *label.key, known.reference or label.reference, known.sha256 or label.sha256
+                )
+            self._given[row] |= bits
+
+    def _repeated(self, block: Block, index: int, bits: int) -> None:
+        label = block.labels[index]
+        if label.key in self._problems:
+            return
+        metric = next(name for name in block.texts if self._bits[name] & bits)
+        here = block.place(index, metric)
+        row = self._rows[label.key]
+        first = next(
+            earlier.place(rows.index(row), metric)
+            for earlier, rows in self._blocks
+            if metric in earlier.texts and row in rows
+        )
+        where = f"row {first.row}" if first.file == here.file else f"{first.file}, row {first.row}"
+        message = (
+            f"{label} is repeated; it stands in {where} already. Remove one, or tell them apart "
+            "with a `run` or `dataset` column, or name such a column under `table` in the spec."
+        )
+        self._report(label.key, here, "repeated-row", message)
+
+    def _wrong_cell(self, place: Place, error: InputError) -> None:
+        mend = " Correct it, or leave it empty." if isinstance(error, NotANumberError) else ""
+        self._report(place, place, _CODES.get(type(error), "wrong-cell"), f"{error}.{mend}")
+
+    def _report(self, key: object, place: Place, code: str, message: str) -> None:
+        self._problems[key] = Problem(place.file, place.row, code, f"{place}: {message}")
+        if len(self._problems) >= MOST_PROBLEMS:
+            raise ProblemsError(self._sorted_problems())
+
+    def _sorted_problems(self) -> list[Problem]:
+        return sorted(self._problems.values(), key=lambda it: (it.file, it.line or 0))

@@ -1,0 +1,55 @@
+"""Seeded tables of invented people, and ways to measure them."""
+
+import numpy as np
+import pandas as pd
+
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.metrics.privacy.entries import PRIVACY
+from sdgrank.metrics.requests import request, requests
+from sdgrank.tables.microdata.roles import Roles
+
+ROLES = Roles(quasi_identifiers=("age", "region", "job", "income"), sensitive=("illness", "weight"))
+IDS = [metric.id for metric in PRIVACY]
+
+
+def people(rows, seed):
+    random = np.random.default_rng(seed)
+    age = random.integers(18, 90, rows)
+    weight = np.round(random.normal(60 + age / 5, 12), 1)
+    return pd.DataFrame(
+        {
+            "age": age,
+            "income": np.round(random.lognormal(10 + age / 100, 0.5)),
+            "height": np.round(random.normal(150 + weight / 4, 8), 1),
+            "weight": np.where(random.random(rows) < 0.1, np.nan, weight),
+            "region": random.choice(list("ABCDEFGH"), rows),
+            "job": np.char.add("job ", np.minimum(random.geometric(0.15, rows), 30).astype(str)),
+            "smokes": random.choice(["yes", "no", None], rows, p=[0.2, 0.7, 0.1]),
+            "illness": np.where(random.random(rows) < age / 120, "chronic", "none"),
+        }
+    )
+
+
+def answers(rows, seed):
+    """Few categories, so that most rows occur several times."""
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {f"q{n}": random.choice(["x", "y", "z"], rows, p=[0.7, 0.2, 0.1]) for n in range(6)}
+    )
+
+
+def with_noise(table, share, seed=0):
+    """Each numeric column moved by a share of its standard deviation."""
+    random, noisy = np.random.default_rng(seed), table.copy()
+    for name in table.select_dtypes("number"):
+        noisy[name] = table[name] + random.normal(0, share * table[name].std(), len(table))
+    return noisy
+
+
+def scores(real, synthetic, holdout=None, ids=IDS, roles=ROLES):
+    return prepare(real, holdout, roles).score(synthetic, requests(ids))
+
+
+def score(metric_id, real, synthetic, holdout=None, roles=None, **options):
+    wanted = request(metric_id, metric_id, options)
+    return prepare(real, holdout, roles).score(synthetic, [wanted])[metric_id]
