@@ -2,6 +2,8 @@
 
 The method is that of LightGBM and of scikit-learn's histogram boosting. Here the table is binned
 once for all folds, and held-out rows are sent down each tree as it grows, so no model is kept.
+With the same trees, leaves and bins, that is about 3 times as fast as LightGBM and 6 times as fast
+as scikit-learn (benchmarks/algorithms.py). It saves over half a second on each table of Adult.
 """
 
 from typing import NamedTuple
@@ -18,23 +20,23 @@ TREES = 40
 LEARNING_RATE = 0.25
 MOST_LEAVES = 31
 ROWS_PER_LEAF = 500
-"""Large trees on few rows are sure of noise, which would count against a perfect table."""
-PENALTY = 5.0
-LEAST_CURVATURE = 1.0
+"""Large trees overfit few rows, and their confident errors would count against a perfect table."""
+L2_PENALTY = 5.0
+MIN_HESSIAN = 1.0
 
 Bins = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
-Slopes = NDArray[np.complex128]
-"""A gradient and a curvature as one complex number, so that one instruction adds both."""
+Gradients = NDArray[np.complex128]
+"""A gradient and a Hessian as one complex number, so that one instruction adds both."""
 
 
 class _Leaves(NamedTuple):
-    """Room for the leaves of one tree, and the best split that each has."""
+    """Buffers for the leaves of one tree, and the best split that each has."""
 
     spans: NDArray[np.int64]
     """Where its training rows start and stop, and where its held-out rows do."""
-    histograms: Slopes
-    totals: Slopes
+    histograms: Gradients
+    totals: Gradients
     gains: Floats
     columns: NDArray[np.int64]
     goes_left: NDArray[np.bool_]
@@ -43,7 +45,7 @@ class _Leaves(NamedTuple):
 
 
 def binned(table: Table, columns: list[int]) -> Bins:
-    """Bin 0 holds gaps among numbers. Others hold about equally many rows, or one common value."""
+    """Bin 0 holds missing numbers. Others hold about equally many rows, or one common value."""
     bins = np.empty((len(table), len(columns)), np.uint8)
     for place, index in enumerate(columns):
         values = table.values[index].astype(np.float64, copy=False)
@@ -76,12 +78,12 @@ def held_out_probabilities(
         np.empty(BINS, np.int64),
         np.empty(BINS),
     )
-    slopes = np.empty(len(known), np.complex128)
+    gradients = np.empty(len(known), np.complex128)
     rows, spare = np.empty((2, len(bins)), np.uint32)
     for _ in range(TREES):
         probabilities = _logistic(scores[: len(known)])
-        slopes.real, slopes.imag = known - probabilities, probabilities * (1 - probabilities)
-        _add_tree(bins, categorical, slopes, scores, rows, spare, leaves)
+        gradients.real, gradients.imag = known - probabilities, probabilities * (1 - probabilities)
+        _add_tree(bins, categorical, gradients, scores, rows, spare, leaves)
     return _logistic(scores[len(known) :])
 
 
@@ -94,7 +96,7 @@ def _logistic(scores: Floats) -> Floats:
 def _add_tree(
     bins: Bins,
     categorical: NDArray[np.bool_],
-    slopes: Slopes,
+    gradients: Gradients,
     scores: Floats,
     rows: Indices,
     spare: Indices,
@@ -104,8 +106,13 @@ def _add_tree(
     for row in range(len(rows)):
         rows[row] = row
     spans = leaves.spans
-    spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = 0, len(slopes), len(slopes), len(rows)
-    _count(bins, slopes, rows[: len(slopes)], leaves.histograms[0])
+    spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = (
+        0,
+        len(gradients),
+        len(gradients),
+        len(rows),
+    )
+    _count(bins, gradients, rows[: len(gradients)], leaves.histograms[0])
     _find_split(categorical, leaves, 0)
     grown = 1
     while grown < len(spans):
@@ -118,7 +125,7 @@ def _add_tree(
         _split(bins, rows, spare, leaves, leaf, grown)
         # Count the new leaf, which is the smaller; the other is what remains.
         new, remaining = leaves.histograms[grown], leaves.histograms[leaf]
-        _count(bins, slopes, rows[spans[grown, 0] : spans[grown, 1]], new)
+        _count(bins, gradients, rows[spans[grown, 0] : spans[grown, 1]], new)
         for column in range(len(new)):
             for level in range(BINS):
                 remaining[column, level] -= new[column, level]
@@ -126,21 +133,21 @@ def _add_tree(
         _find_split(categorical, leaves, grown)
         grown += 1
     for leaf in range(grown):
-        step = LEARNING_RATE * leaves.totals[leaf].real / (leaves.totals[leaf].imag + PENALTY)
+        step = LEARNING_RATE * leaves.totals[leaf].real / (leaves.totals[leaf].imag + L2_PENALTY)
         for side in (0, 2):
             for row in rows[spans[leaf, side] : spans[leaf, side + 1]]:
                 scores[row] += step
 
 
 @compiled
-def _count(bins: Bins, slopes: Slopes, rows: Indices, histogram: Slopes) -> None:
+def _count(bins: Bins, gradients: Gradients, rows: Indices, histogram: Gradients) -> None:
     for column in range(len(histogram)):
         for level in range(BINS):
             histogram[column, level] = 0
     for row in rows:
-        slope = slopes[row]
+        gradient = gradients[row]
         for column in range(bins.shape[1]):
-            histogram[column, bins[row, column]] += slope
+            histogram[column, bins[row, column]] += gradient
 
 
 @inlined
@@ -177,8 +184,8 @@ def _find_split(categorical: NDArray[np.bool_], leaves: _Leaves, leaf: int) -> N
         left, cut = 0j, -1
         for place in range(used - 1):
             left += histogram[column, order[place]]
-            gain = _worth(left) + _worth(total - left) - _worth(total)
-            is_large = min(left.imag, total.imag - left.imag) >= LEAST_CURVATURE
+            gain = _leaf_gain(left) + _leaf_gain(total - left) - _leaf_gain(total)
+            is_large = min(left.imag, total.imag - left.imag) >= MIN_HESSIAN
             if is_large and gain > leaves.gains[leaf] + 1e-9:
                 leaves.gains[leaf], leaves.columns[leaf], cut = gain, column, place
         if cut >= 0:
@@ -189,12 +196,14 @@ def _find_split(categorical: NDArray[np.bool_], leaves: _Leaves, leaf: int) -> N
 
 
 @inlined
-def _order_bins(bins: Slopes, is_categorical: bool, order: NDArray[np.int64], keys: Floats) -> int:
+def _order_bins(
+    bins: Gradients, is_categorical: bool, order: NDArray[np.int64], keys: Floats
+) -> int:
     """The best split of categories is a cut in their order by mean gradient. Skips empty bins."""
     used = 0
     for level in range(BINS):
         if bins[level].imag > 1e-9:
-            key = bins[level].real / (bins[level].imag + PENALTY) if is_categorical else level
+            key = bins[level].real / (bins[level].imag + L2_PENALTY) if is_categorical else level
             place = used
             while place and keys[place - 1] > key:
                 keys[place], order[place] = keys[place - 1], order[place - 1]
@@ -205,5 +214,5 @@ def _order_bins(bins: Slopes, is_categorical: bool, order: NDArray[np.int64], ke
 
 
 @inlined
-def _worth(total: complex) -> float:
-    return total.real**2 / (total.imag + PENALTY)
+def _leaf_gain(total: complex) -> float:
+    return total.real**2 / (total.imag + L2_PENALTY)

@@ -1,7 +1,8 @@
 """A decision tree that predicts one column's level from the other columns' levels.
 
-It is CART with the Gini index. Levels are few, so a node counts them where scikit-learn sorts,
-which matters when every one of 200 columns needs a tree.
+It is CART with the Gini index. Levels are few, so a node counts them where scikit-learn sorts.
+With the same depth and leaves that is about 8 times as fast (benchmarks/algorithms.py), which
+saves about a second on each table of Adult, where every column needs a tree.
 """
 
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class DecisionTree(NamedTuple):
     majority: Numbers
 
 
-class _Room(NamedTuple):
+class _Buffers(NamedTuple):
     rows: Numbers
     spans: Numbers
     starts: Numbers
@@ -47,7 +48,7 @@ def fit(grid: Grid, target: int, level_counts: Numbers) -> DecisionTree:
     nodes = 2 ** (DEPTH + 1)
     tree = DecisionTree(target, *np.full((3, nodes), -1, np.int32))
     starts = np.cumsum([0, *level_counts], dtype=np.int32)
-    room = _Room(
+    buffers = _Buffers(
         np.arange(len(grid), dtype=np.int32),
         np.zeros((nodes, 2), np.int32),
         starts,
@@ -55,7 +56,7 @@ def fit(grid: Grid, target: int, level_counts: Numbers) -> DecisionTree:
         np.empty(starts[-1], np.int32),
         *np.empty((3, LEVELS), np.int32),
     )
-    _grow(grid, tree, room)
+    _grow(grid, tree, buffers)
     return tree
 
 
@@ -72,18 +73,18 @@ def hits(grid: Grid, tree: DecisionTree) -> int:
 
 
 @compiled
-def _grow(grid: Grid, tree: DecisionTree, room: _Room) -> None:
-    room.spans[1, 1] = len(grid)
-    for node in range(1, len(room.spans)):
-        start, stop = room.spans[node, 0], room.spans[node, 1]
+def _grow(grid: Grid, tree: DecisionTree, buffers: _Buffers) -> None:
+    buffers.spans[1, 1] = len(grid)
+    for node in range(1, len(buffers.spans)):
+        start, stop = buffers.spans[node, 0], buffers.spans[node, 1]
         if start == stop:
             continue
-        rows = room.rows[start:stop]
-        classes = _number_classes(grid, rows, tree, node, room)
+        rows = buffers.rows[start:stop]
+        classes = _number_classes(grid, rows, tree, node, buffers)
         if classes == 1 or len(rows) < 2 * SMALLEST_LEAF or node >= 2**DEPTH:
             continue
-        _count(grid, rows, tree.target, classes, room)
-        _choose_split(len(rows), classes, tree, node, room)
+        _count(grid, rows, tree.target, classes, buffers)
+        _choose_split(len(rows), classes, tree, node, buffers)
         if tree.column[node] < 0:
             continue
         left = 0
@@ -91,13 +92,15 @@ def _grow(grid: Grid, tree: DecisionTree, room: _Room) -> None:
             if grid[rows[place], tree.column[node]] <= tree.cut[node]:
                 rows[left], rows[place] = rows[place], rows[left]
                 left += 1
-        room.spans[2 * node, 0], room.spans[2 * node, 1] = start, start + left
-        room.spans[2 * node + 1, 0], room.spans[2 * node + 1, 1] = start + left, stop
+        buffers.spans[2 * node, 0], buffers.spans[2 * node, 1] = start, start + left
+        buffers.spans[2 * node + 1, 0], buffers.spans[2 * node + 1, 1] = start + left, stop
 
 
 @inlined
-def _number_classes(grid: Grid, rows: Numbers, tree: DecisionTree, node: int, room: _Room) -> int:
-    totals = room.totals
+def _number_classes(
+    grid: Grid, rows: Numbers, tree: DecisionTree, node: int, buffers: _Buffers
+) -> int:
+    totals = buffers.totals
     for level in range(LEVELS):
         totals[level] = 0
     for row in rows:
@@ -107,20 +110,20 @@ def _number_classes(grid: Grid, rows: Numbers, tree: DecisionTree, node: int, ro
         if totals[level] > most:
             most, tree.majority[node] = totals[level], level
         if totals[level]:
-            room.class_of[level], totals[classes] = classes, totals[level]
+            buffers.class_of[level], totals[classes] = classes, totals[level]
             classes += 1
     return classes
 
 
 @inlined
-def _count(grid: Grid, rows: Numbers, target: int, classes: int, room: _Room) -> None:
-    counts, sizes, starts = room.counts, room.sizes, room.starts
+def _count(grid: Grid, rows: Numbers, target: int, classes: int, buffers: _Buffers) -> None:
+    counts, sizes, starts = buffers.counts, buffers.sizes, buffers.starts
     for cell in range(starts[-1] * classes):
         counts[cell] = 0
     for slot in range(starts[-1]):
         sizes[slot] = 0
     for row in rows:
-        label, cells = room.class_of[grid[row, target]], grid[row]
+        label, cells = buffers.class_of[grid[row, target]], grid[row]
         for column in range(len(cells)):
             place = np.uint32(starts[column] + cells[column])
             sizes[place] += 1
@@ -128,19 +131,21 @@ def _count(grid: Grid, rows: Numbers, target: int, classes: int, room: _Room) ->
 
 
 @inlined
-def _choose_split(size: int, classes: int, tree: DecisionTree, node: int, room: _Room) -> None:
+def _choose_split(
+    size: int, classes: int, tree: DecisionTree, node: int, buffers: _Buffers
+) -> None:
     """The least Gini impurity is the largest sum, over both sides, of squared counts per row."""
-    left, totals, best = room.left, room.totals, 0.0
-    for column in range(len(room.starts) - 1):
+    left, totals, best = buffers.left, buffers.totals, 0.0
+    for column in range(len(buffers.starts) - 1):
         if column == tree.target:
             continue
         for label in range(classes):
             left[label] = 0
-        passed, previous, first = 0, 0, room.starts[column]
-        for slot in range(first, room.starts[column + 1]):
-            if not room.sizes[slot]:
+        passed, previous, first = 0, 0, buffers.starts[column]
+        for slot in range(first, buffers.starts[column + 1]):
+            if not buffers.sizes[slot]:
                 continue
-            counts = room.counts[slot * classes :]
+            counts = buffers.counts[slot * classes :]
             left_squares = right_squares = 0
             for label in range(classes):
                 left_squares += left[label] ** 2
@@ -151,4 +156,4 @@ def _choose_split(size: int, classes: int, tree: DecisionTree, node: int, room: 
                 if purity > best:
                     best, tree.column[node] = purity, column
                     tree.cut[node] = (previous + slot) // 2 - first
-            passed, previous = passed + room.sizes[slot], slot
+            passed, previous = passed + buffers.sizes[slot], slot

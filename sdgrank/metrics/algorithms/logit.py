@@ -1,8 +1,9 @@
 """An unpenalised logistic model, fitted as far as R's `glm` takes it.
 
 Newton's method with conjugate gradients needs no square matrix, so ten thousand categories cost
-little more than ten. It also bears collinear columns and separable rows, which are the rule here
-and which scikit-learn's solvers meet with a penalty or thousands of steps.
+little more than ten. It also handles collinear columns and separable rows, which are usual
+here, and for which scikit-learn's solvers need a penalty or thousands of steps. On Adult, the
+fastest of them takes over 10 times as long to reach the same value (benchmarks/algorithms.py).
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.special import expit
 from sdgrank.metrics.encoding.table import Floats
 
 _MOST_STEPS = 40
-_SETTLED = 1e-10
+_TOLERANCE = 1e-10
 
 
 def fitted_probabilities(features: csr_array, labels: Floats) -> Floats:
@@ -28,11 +29,11 @@ def fitted_probabilities(features: csr_array, labels: Floats) -> Floats:
         probabilities = expit(scores)
         weights = probabilities * (1 - probabilities) + 1e-12
         step = features @ _newton_step(features, squares, weights, labels - probabilities)
-        while (lower := _loss(scores + step, labels)) > loss + _SETTLED / 10:
+        while (lower := _loss(scores + step, labels)) > loss + _TOLERANCE / 10:
             step /= 2
         scores += step
         gain, loss = loss - lower, lower
-        if gain < _SETTLED:
+        if gain < _TOLERANCE:
             break
     result: Floats = expit(scores)
     return result

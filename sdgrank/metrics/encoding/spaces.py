@@ -1,4 +1,4 @@
-"""Tables as points, under each of the two distances. All scales come from the real table."""
+"""Tables as points, for the Gower and the Euclidean distance. Scales come from the real table."""
 
 from typing import NamedTuple
 
@@ -41,17 +41,17 @@ def gower_index(table: Table) -> Index:
 
 
 def gower_nearest(queries: Table, among: Table, k: int = 1) -> Nearest:
-    """Distances as the mean over columns of the difference, in ranges up to 1, or of mismatch."""
+    """Gower distances: the mean over columns of a mismatch, or of a difference in ranges."""
     sums, ties = gower_index(among).nearest(gower_points(queries), k)
     return Nearest(sums / len(among.columns), ties)
 
 
 class _Standard(NamedTuple):
-    """The real table's numeric columns: their means and deviations, and which have gaps."""
+    """The real table's numeric columns: means, deviations, and which have missing values."""
 
     means: dict[int, float]
     deviations: dict[int, float]
-    with_gaps: list[int]
+    with_missing: list[int]
 
 
 @cached
@@ -62,20 +62,20 @@ def _standard(real: Table) -> _Standard:
         present = values[~np.isnan(values)]
         varies = column.high > column.low
         standard.means[index] = present.mean() if varies else column.low
-        # A gap stands at the mean, so it adds a row and no spread.
+        # A missing value is imputed by the mean, so it adds a row and no spread.
         standard.deviations[index] = (
             present.std() * (len(present) / len(real)) ** 0.5 if varies else 0
         )
         if len(present) < len(real):
-            standard.with_gaps.append(index)
+            standard.with_missing.append(index)
     return standard
 
 
 def _standard_points(table: Table, real: Table) -> Floats:
-    means, deviations, with_gaps = _standard(real)
+    means, deviations, with_missing = _standard(real)
     numbers = [np.nan_to_num(_scaled(table.values[i], means[i], deviations[i])) for i in means]
-    gaps = [np.isnan(table.values[index]).astype(np.float64) for index in with_gaps]
-    return _matrix(numbers + gaps + [table.values[index] for index in table.categorical])
+    missing = [np.isnan(table.values[index]).astype(np.float64) for index in with_missing]
+    return _matrix(numbers + missing + [table.values[index] for index in table.categorical])
 
 
 def _inverse_variances(shares: Floats) -> Floats:
@@ -87,16 +87,16 @@ def _inverse_variances(shares: Floats) -> Floats:
 @cached
 def _standard_index(real: Table) -> Index:
     """Two categories differ in two one-hot columns, so those columns need never be built."""
-    gap_shares = [np.isnan(real.values[index]).mean() for index in _standard(real).with_gaps]
-    weights = [_inverse_variances(np.array([share])) / 2 for share in gap_shares]
+    missing_shares = [np.isnan(real.values[index]).mean() for index in _standard(real).with_missing]
+    weights = [_inverse_variances(np.array([share])) / 2 for share in missing_shares]
     weights += [_inverse_variances(level_counts(real, i) / len(real)) for i in real.categorical]
     geometry = Geometry.of(len(real.numeric), weights, squared=True)
     return Index(geometry, _standard_points(real, real))
 
 
 def euclidean_nearest(queries: Table, real: Table, k: int = 1) -> Floats:
-    """Distances to real rows, with one-hot categories and gaps, and every column standardised."""
+    """Distances to real rows, with categories and missingness one-hot, all standardised."""
     squares = _standard_index(real).nearest(_standard_points(queries, real), k).distances
-    for index in sorted(set(real.numeric) - set(_standard(real).with_gaps)):
+    for index in sorted(set(real.numeric) - set(_standard(real).with_missing)):
         squares += np.isnan(queries.values[index])[:, None]  # It differs from all real rows alike.
     return np.sqrt(squares)

@@ -22,7 +22,7 @@ def pmse(comparison: Comparison, *, folds: int) -> Value:
     categorical = np.array([not both.columns[index].is_numeric for index in columns])
     lots = row_lots(both, comparison.seed)
     order = np.argsort(lots)
-    # Were a row's twin in the other table among the training rows, a copy would look detectable.
+    # Equal rows share a fold. Otherwise the model would learn the wrong label for each copy.
     fold_of = lots[order] % np.uint64(folds)
     bins, labels = binned(both, columns)[order], labels[order]
     probabilities = np.empty(len(both))

@@ -1,4 +1,4 @@
-"""The search for descriptions that fit one synthetic row alone."""
+"""The search for predicates that fit one synthetic row alone."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ import numpy as np
 from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
 from sdgrank.metrics.algorithms.neighbours.index import distinct
 from sdgrank.metrics.encoding.table import Table
-from sdgrank.metrics.privacy.predicates import Counter, Predicates, describe
+from sdgrank.metrics.privacy.predicates import Counter, Predicates, predicates_from
 
 _TRIES_PER_ATTACK = 250
 _ROWS_PER_TRY = 250
@@ -60,7 +60,7 @@ class Attacker:
 
     def _predicates(self, tries: Indices) -> Predicates:
         columns = np.ascontiguousarray(tries[:, 1:])
-        return describe(self.rows[tries[:, :1], columns], columns, self._medians)
+        return predicates_from(self.rows[tries[:, :1], columns], columns, self._medians)
 
     def _tries(self, size: int, most: int) -> Iterator[Indices]:
         """Batches of a row followed by `size` columns: every choice if there are few enough."""

@@ -110,15 +110,15 @@ PRIVACY: tuple[Metric, ...] = (
     Metric(
         "singling_out",
         Family.PRIVACY,
-        "Risk that a description from the data isolates one real person",
+        "Risk that a predicate from the data isolates one real person",
         better="lower",
         range=(0, 1),
         source=ANONYMETER,
         function="privacy.singling_out:singling_out",
         needs=(Need.HOLDOUT,),
         options=(
-            Option("attacks", 2000, "The descriptions to try", minimum=1, maximum=100_000),
-            Option("columns", 3, "The columns in a description", minimum=1),
+            Option("attacks", 2000, "The predicates to try", minimum=1, maximum=100_000),
+            Option("columns", 3, "The columns in a predicate", minimum=1),
         ),
         fitted=True,
     ),

@@ -44,7 +44,7 @@ def _given_halves(real: Table, first_half: tuple[str, ...]) -> tuple[list[str], 
 
 @cached
 def even_halves(real: Table) -> tuple[list[str], list[str]]:
-    """Deal out the columns, most telling first, each to the half that tells less so far."""
+    """Assign the columns, highest entropy first, each to the half with less entropy so far."""
     entropies = {
         name: _entropy(values) for name, values in zip(real.names, real.values, strict=True)
     }
@@ -62,9 +62,9 @@ def _entropy(values: Floats) -> float:
 
 
 def _links(first: Matches, second: Matches, joint: Matrix) -> float:
-    """The number of people linked, with ties drawn by lot: each one's expected overlap, up to 1.
+    """People linked, with ties broken at random: the sum of each one's expected overlap, up to 1.
 
-    A half that is all gaps ties with every row. So each person's half with more ties is spread
+    A half that is all missing ties with every row. So each person's half with more ties is spread
     over the other half's groups once, and only the half with fewer is gone through by person.
     """
     first_ties, second_ties = (np.diff(m.chances.indptr)[m.look_up] for m in (first, second))

@@ -1,4 +1,4 @@
-"""Descriptions such as "age ≥ 88, born in Peru, a nurse", and the rows that fit them."""
+"""Predicates such as "age ≥ 88, born in Peru, a nurse", and the rows that fit them."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
 
 
 class Predicates(NamedTuple):
-    """Row i asks that each of `columns[i]` lie from `low[i]` to `high[i]`. A gap is `FAR`."""
+    """Row i asks that each of `columns[i]` lie from `low[i]` to `high[i]`. Missing is `FAR`."""
 
     columns: Indices
     low: Floats
@@ -80,8 +80,8 @@ class Counter:
         return totals
 
 
-def describe(cells: Floats, columns: Indices, medians: Floats) -> Predicates:
-    """A category or a gap is matched; a number bounds the side that faces away from the median.
+def predicates_from(cells: Floats, columns: Indices, medians: Floats) -> Predicates:
+    """A category or missing value is matched; a number bounds the side away from the median.
 
     A column of categories has NaN for its median.
     """

@@ -1,4 +1,4 @@
-"""Does a description that fits one synthetic row also fit exactly one real person?"""
+"""Does a predicate that fits one synthetic row also fit exactly one real person?"""
 
 import math
 from typing import NamedTuple
@@ -28,7 +28,7 @@ def singling_out(comparison: Comparison, *, attacks: int, columns: int) -> Value
         size = min(2 * size, width)
         sources, predicates = attacker.isolating(size, attacks)
     if not len(sources):
-        raise UndefinedError("no description fits just one synthetic row")
+        raise UndefinedError("no predicate fits just one synthetic row")
 
     fitting = _Fitting(*people.counter.tally(predicates, people.weights, people.enough).T)
     success = fitting.in_real == 1
@@ -39,7 +39,7 @@ def singling_out(comparison: Comparison, *, attacks: int, columns: int) -> Value
     if_isolated = np.exp(fitting.held_log_absent) * (fitting.held_odds * (1 - share) + share)
     gain, room = success - by_chance, 1 - np.where(success, by_chance, if_isolated)
     if room.sum() < Z**2 / 2:  # The interval would span 0 to 1 whatever the attack's success.
-        raise UndefinedError("too few descriptions could succeed more often than by chance")
+        raise UndefinedError("too few predicates could succeed more often than by chance")
     risk = gain.sum() / room.sum()
     margin = Z * _standard_error(gain - risk * room, sources, fitting.mark) / room.sum()
     trials, in_holdout = len(np.unique(sources)), np.mean(fitting.in_holdout == 1)

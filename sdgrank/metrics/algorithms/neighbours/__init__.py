@@ -1,1 +1,1 @@
-"""Exact nearest neighbours in tables of numbers, categories and gaps."""
+"""Exact nearest neighbours in tables of numbers, categories and missing values."""

@@ -1,4 +1,4 @@
-"""What a distance between two rows is."""
+"""The definition of a distance between two rows."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Geometry(NamedTuple):
 
 
 def in_single_precision(rows: Floats) -> Singles:
-    """The rows, clipped so that no sum of squares overflows. Clipping parts no two rows."""
+    """The rows, clipped so that no sum of squares overflows. Clipping widens no distance."""
     return np.clip(rows, -1e15, 1e15).astype(np.float32)
 
 

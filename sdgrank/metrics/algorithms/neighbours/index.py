@@ -61,17 +61,17 @@ class Neighbourhoods(NamedTuple):
     query: Indices
     row: Indices
     chance: Floats
-    """That one copy of the row is among the k, if ties for the last places are drawn by lot."""
+    """That one copy of the row is among the k, if ties for the last places are broken at random."""
     least: Floats
     """Each query's least distance."""
 
 
 class TooManyTiesError(Exception):
-    """These queries' neighbourhoods do not fit in memory together. One query's always do."""
+    """These queries have too many tied neighbours to hold in memory. A single query never has."""
 
 
 class Index:
-    """Nothing that it returns depends on the order of the rows."""
+    """A table prepared for searches. No result depends on the order of its rows."""
 
     def __init__(self, geometry: Geometry, matrix: Floats) -> None:
         self.geometry = geometry
@@ -122,15 +122,15 @@ class Index:
         geometry, numbers = self.geometry, rows[:, : self.geometry.numbers]
         # Beyond the table's extent, rounding is small beside the distance itself.
         size = np.minimum(np.abs(numbers), self._extent).sum(axis=1, where=numbers != FAR)
-        prices = cell_weights(geometry, rows) + self._tree.least_weights
+        penalties = cell_weights(geometry, rows) + self._tree.least_weights
         rounding = (size + 1) * _SINGLE_ROUNDING
-        queries = Queries(rows, in_single_precision(rows), prices, rounding, leaves)
+        queries = Queries(rows, in_single_precision(rows), penalties, rounding, leaves)
         found = Found(
             np.full((len(rows), k), np.inf), np.zeros(len(rows), np.int64), np.empty((room, 3))
         )
         scratch = Scratch(
             cells=np.zeros((rows.shape[1], LANES), np.float32),
-            prices=np.zeros((rows.shape[1], LANES), np.float32),
+            penalties=np.zeros((rows.shape[1], LANES), np.float32),
             limits=np.empty(LANES, np.float32),
             stack=np.empty(len(self._tree.left) + 1, np.int64),
         )

@@ -1,6 +1,6 @@
-"""The search itself.
+"""The nearest-neighbour search.
 
-Like queries walk the tree together, so that a node is bounded for all of them at once and a leaf
+Similar queries walk the tree together, so that a node is bounded for all of them at once and a leaf
 is read from memory once. Where the tree cannot prune, as with hundreds of columns, that amounts
 to a blocked scan. Single precision only rules rows out, with a margin for its rounding; every
 distance that counts is worked out again in double precision.
@@ -25,7 +25,7 @@ class Queries(NamedTuple):
 
     rows: Floats
     singles: Singles
-    prices: Singles
+    penalties: Singles
     """The least that it costs to differ from each cell by a whole unit."""
     rounding: Floats
     """How far single precision may move each row's numbers, in all."""
@@ -42,21 +42,21 @@ class Found(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One group's cells and prices by column, the distances past which rows cease to matter,
+    """One group's cells and penalties by column, the distances past which rows cease to matter,
     and the nodes still to visit."""
 
     cells: Singles
-    prices: Singles
+    penalties: Singles
     limits: Singles
     stack: Indices
 
 
 @inlined
-def _add(geometry: Geometry, total: Any, column: int, apart: Any, price: Any) -> Any:
+def _add(geometry: Geometry, total: Any, column: int, apart: Any, penalty: Any) -> Any:
     """Add one column's cost. Different codes are at least 1 apart."""
     if geometry.squared and column < geometry.numbers:
         return simd.add(total, simd.multiply(apart, apart))
-    return simd.add(total, simd.multiply(simd.minimum(apart, simd.repeat(1.0)), price))
+    return simd.add(total, simd.multiply(simd.minimum(apart, simd.repeat(1.0)), penalty))
 
 
 @inlined
@@ -68,7 +68,7 @@ def _members_near(geometry: Geometry, tree: KdTree, node: int, scratch: Scratch)
         below = simd.subtract(simd.repeat(tree.low[node, column]), cells)
         above = simd.subtract(cells, simd.repeat(tree.high[node, column]))
         apart = simd.maximum(simd.maximum(below, above), zero)
-        total = _add(geometry, total, column, apart, simd.load(scratch.prices, column * LANES))
+        total = _add(geometry, total, column, apart, simd.load(scratch.penalties, column * LANES))
     near: int = simd.at_most(total, simd.load(scratch.limits, 0))
     return near
 
@@ -83,10 +83,10 @@ def _rough_distances(
     for column in range(width):
         cells = simd.load(tree.cells, first + column * size)
         apart = simd.absolute(simd.subtract(cells, simd.repeat(queries.singles[query, column])))
-        price = simd.repeat(queries.prices[query, column])
-        if len(tree.surcharges) and column >= geometry.numbers:
-            price = simd.add(price, simd.load(tree.surcharges, first + column * size))
-        total = _add(geometry, total, column, apart, price)
+        penalty = simd.repeat(queries.penalties[query, column])
+        if len(tree.extra_weights) and column >= geometry.numbers:
+            penalty = simd.add(penalty, simd.load(tree.extra_weights, first + column * size))
+        total = _add(geometry, total, column, apart, penalty)
     return total
 
 
@@ -140,7 +140,7 @@ def search(
         for member in range(members):
             for column in range(rows.shape[1]):
                 scratch.cells[column, member] = queries.singles[first + member, column]
-                scratch.prices[column, member] = queries.prices[first + member, column]
+                scratch.penalties[column, member] = queries.penalties[first + member, column]
         guide = first + members // 2
         stack[0], depth, started = 0, 1, 0
         while depth:

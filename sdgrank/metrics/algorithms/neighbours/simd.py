@@ -2,6 +2,10 @@
 
 Numba's own loops keep their running sums in memory and check for overlap on every pass. These
 stay in registers, and LLVM splits them into whichever vectors the processor has.
+
+Against the same search in plain Numba (benchmarks/algorithms.py), this gains little where the tree
+prunes well, and about 1.6 times where many leaves are scanned. Those are the searches that take
+long: synthetic rows far from the real ones, and large or wide tables.
 """
 
 from collections.abc import Callable
@@ -16,17 +20,17 @@ LANES = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _LanesType(types.Type):
+class _VectorType(types.Type):
     pass
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes_type: Any) -> None:
-        super().__init__(manager, lanes_type, _VECTOR)  # type: ignore[no-untyped-call]
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector_type: Any) -> None:
+        super().__init__(manager, vector_type, _VECTOR)  # type: ignore[no-untyped-call]
 
 
-_LANES = _LanesType("Lanes")
+_FLOATS = _VectorType("Float32x64")
 
 
 def _load(_: Any, array: Any, first: Any) -> Any:
@@ -37,7 +41,7 @@ def _load(_: Any, array: Any, first: Any) -> Any:
         address = builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
         return builder.load(address, align=4, typ=_VECTOR)
 
-    return _LANES(array, types.intp), emit
+    return _FLOATS(array, types.intp), emit
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> Any:
@@ -68,17 +72,17 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES))
 
 
-_BINARY = _LANES(_LANES, _LANES)
+_BINARY = _FLOATS(_FLOATS, _FLOATS)
 
 load: Any = intrinsic(_load)
-repeat = _operation(_LANES(types.float32), _repeat)
-absolute = _operation(_LANES(_LANES), _absolute)
+repeat = _operation(_FLOATS(types.float32), _repeat)
+absolute = _operation(_FLOATS(_FLOATS), _absolute)
 add = _operation(_BINARY, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
 multiply = _operation(_BINARY, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
 subtract = _operation(_BINARY, ir.IRBuilder.fsub)
 minimum = _operation(_BINARY, _pick("<"))
 maximum = _operation(_BINARY, _pick(">"))
-at_most = _operation(types.int64(_LANES, _LANES), _at_most)
+at_most = _operation(types.int64(_FLOATS, _FLOATS), _at_most)
 """A whole number with a bit set for each lane in which the first value is at most the second."""
 lowest_bit = _operation(
     types.int64(types.int64), lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0))

@@ -1,4 +1,4 @@
-"""A k-d tree whose splits never part equal values, so that categories split cleanly."""
+"""A k-d tree whose splits never separate equal values, so that categories split cleanly."""
 
 from typing import NamedTuple
 
@@ -36,13 +36,13 @@ class KdTree(NamedTuple):
     """Leaf after leaf, and within a leaf column after column."""
     least_weights: Singles
     """By column."""
-    surcharges: Singles
+    extra_weights: Singles
     """Like `cells`: each one's weight beyond its column's least. Empty if all would be 0."""
 
 
 @inlined
 def _best_split(
-    rows: Floats, members: Indices, prices: Floats, numbers: int, sample: Floats
+    rows: Floats, members: Indices, scales: Floats, numbers: int, sample: Floats
 ) -> tuple[int, float]:
     """The column and cut that put a sample of the rows furthest from the other side."""
     best_gain, best_column, best_cut = -1.0, 0, 0.0
@@ -64,8 +64,8 @@ def _best_split(
                     apart = min(abs(sample[place] - across), 1.0) if column < numbers else 1.0
                     # Rows on the small side are few, and the large side loses few rivals.
                     gain += apart * (_SAMPLE - upper if place < upper else upper)
-                if gain * prices[column] > best_gain:
-                    best_gain, best_column = gain * prices[column], column
+                if gain * scales[column] > best_gain:
+                    best_gain, best_column = gain * scales[column], column
                     best_cut = sample[upper - 1]
                 break
     return best_column, best_cut
@@ -86,7 +86,7 @@ def _partition(rows: Floats, column: int, members: Indices, cut: float) -> int:
 @compiled
 def _grow(
     rows: Floats,
-    prices: Floats,
+    scales: Floats,
     numbers: int,
     order: Indices,
     nodes: Indices,
@@ -100,7 +100,7 @@ def _grow(
     while node < count:
         members = order[start[node] : stop[node]]
         if len(members) > LEAF:
-            column, cut = _best_split(rows, members, prices, numbers, sample)
+            column, cut = _best_split(rows, members, scales, numbers, sample)
             columns[node], cuts[node], left[node] = column, cut, count
             middle = start[node] + _partition(rows, column, members, cut)
             start[count], stop[count] = start[node], middle
@@ -126,8 +126,8 @@ def _fill(tree: KdTree, rows: Singles, weights: Singles) -> None:
                 for place in range(size):
                     row, cell = tree.order[start + place], start * width + column * size + place
                     tree.cells[cell] = value = rows[row, column]
-                    if len(tree.surcharges):
-                        tree.surcharges[cell] = weights[row, column] - tree.least_weights[column]
+                    if len(tree.extra_weights):
+                        tree.extra_weights[cell] = weights[row, column] - tree.least_weights[column]
                     low, high = min(low, value), max(high, value)
             tree.low[node, column], tree.high[node, column] = low, high
 
@@ -135,18 +135,18 @@ def _fill(tree: KdTree, rows: Singles, weights: Singles) -> None:
 def build(geometry: Geometry, rows: Floats) -> KdTree:
     """Index distinct rows."""
     (size, width), weights = rows.shape, cell_weights(geometry, rows)
-    prices = np.median(weights[:: size // 256 + 1], axis=0).astype(np.float64)
+    scales = np.median(weights[:: size // 256 + 1], axis=0).astype(np.float64)
     order = np.random.default_rng(0).permutation(size)
     nodes, cuts = np.zeros((4, 2 * size), np.int64), np.zeros(2 * size)
-    count = _grow(rows, prices, geometry.numbers, order, nodes, cuts, np.empty(_SAMPLE))
+    count = _grow(rows, scales, geometry.numbers, order, nodes, cuts, np.empty(_SAMPLE))
     start, stop, left, column = nodes[:, :count].copy()
     low, high = np.empty((2, count, width), np.float32)
     # A scan always reads LEAF cells, so it may run past the last leaf.
     cells = np.zeros(size * width + LEAF, np.float32)
     least = weights.min(axis=0)
-    surcharges = np.zeros(len(cells) if (weights != least).any() else 0, np.float32)
+    extra_weights = np.zeros(len(cells) if (weights != least).any() else 0, np.float32)
     cut = cuts[:count].copy()
-    tree = KdTree(order, start, stop, left, column, cut, low, high, cells, least, surcharges)
+    tree = KdTree(order, start, stop, left, column, cut, low, high, cells, least, extra_weights)
     _fill(tree, in_single_precision(rows), weights)
     return tree
 
