@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
@@ -11,17 +12,22 @@ from rich.console import RenderableType
 from sdgrank.api.arguments import whole_number
 from sdgrank.api.inputs import SpecLike, as_spec
 from sdgrank.api.report import Report
-from sdgrank.core.errors import UsageError
+from sdgrank.core.errors import SdgrankError, UsageError
+from sdgrank.evaluation import evaluate as engine
+from sdgrank.evaluation.check import Check, Recorded
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.plan import choose_requests, choose_roles, name_files, spec_warnings
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.evaluation.run import run
+from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.metric import Value
+from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.report.evaluation import formats
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section
+from sdgrank.spec.model import Spec, TableNames
 from sdgrank.tables.microdata.data import DataSource
+from sdgrank.tables.microdata.roles import Typing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,16 +40,21 @@ class EvaluationResult(Report):
     """Metric values. `result["ctgan"]["pcd"]` has `.number`, `.details` and `.reason`."""
 
     evaluation: Evaluation
+    check: Check | None = None
+    """How these values compare with the table that `check=` named."""
 
     def __getitem__(self, generator: str) -> Mapping[str, Value]:
         return {row.name: row.values for row in self.evaluation.rows}[generator]
 
     def to_frame(self) -> "pd.DataFrame":
         """The table that `sdgrank.rank` takes. NaN is explained in a column `undefined`."""
-        import pandas as pd
+        return score_table(self.evaluation).to_frame()
 
-        frame = pd.DataFrame(formats.to_columns(self.evaluation))
-        return frame.astype({request.name: float for request in self.evaluation.requests})
+    def to_csv(self) -> str:
+        return score_table(self.evaluation).to_csv()
+
+    def to_evaluations(self, spec: Spec) -> Evaluations:
+        return score_table(self.evaluation).to_evaluations(spec)
 
     def to_dict(self) -> dict[str, Any]:
         return formats.to_document(self.evaluation)
@@ -51,8 +62,31 @@ class EvaluationResult(Report):
     def sections(self) -> list[Section]:
         return evaluation_sections.sections(self.evaluation)
 
+    def to_html(self) -> str:
+        """One page to hand over, with charts."""
+        from sdgrank.report.evaluation.html import render
+
+        return render(self.evaluation)
+
     def __rich__(self) -> RenderableType:
         return evaluation_text.to_terminal(self.evaluation)
+
+
+class Observer:
+    """Hears of an evaluation while it runs. The command line has its own, which prints."""
+
+    def typed(self, columns: Sequence[Typing]) -> None:
+        """The real table's columns have been read."""
+
+    def advanced(self, done: int, total: int) -> None:
+        """So many steps are done."""
+
+    def warned(self, message: str) -> None:
+        warnings.warn(message, stacklevel=3)
+
+    def failed(self, error: SdgrankError) -> None:
+        """A synthetic table could not be read, and the others were measured."""
+        warnings.warn(str(error), stacklevel=3)
 
 
 def evaluate(
@@ -62,7 +96,7 @@ def evaluate(
     target: str | None = None,
     metrics: Names | None = None,
     references: bool = True,
-    seed: int = 0,
+    seed: int | None = None,
     *,
     spec: SpecLike | None = None,
     quasi_identifiers: Names = (),
@@ -71,16 +105,23 @@ def evaluate(
     ignore: Names = (),
     types: Mapping[str, str] | None = None,
     jobs: int | None = None,
+    charts: bool | None = None,
+    check: str | os.PathLike[str] | None = None,
+    observer: Observer | None = None,
 ) -> EvaluationResult:
     """Measure synthetic tables against the real one. Tables are paths or DataFrames.
 
     With no `metrics`, and no `spec` that computes some, it computes all that the inputs allow.
     A synthetic table that cannot be read gets a warning and undefined values, unless it is the
     only one. The caller's tables are never changed.
+
+    `charts` keeps what `to_html` draws; it is on unless `metrics` are named. `check` names a table
+    that was computed before, which gives the metrics and the seed, and is compared with the result.
     """
     spec = None if spec is None else as_spec(spec)
     tables = _named(synthetic)
-    seed = whole_number("seed", seed, least=0)
+    observer = observer or Observer()
+    seed = None if seed is None else whole_number("seed", seed, least=0)
     jobs = None if jobs is None else whole_number("jobs", jobs, least=1)
     ids = metrics.split(",") if isinstance(metrics, str) else metrics or ()
     wanted = choose_requests([name.strip() for name in ids], spec)
@@ -93,15 +134,35 @@ def evaluate(
         ignore=_names(ignore),
         types={str(name): kind for name, kind in (types or {}).items()},
     )
-    evaluator = prepare(real, holdout, roles, seed)
-    evaluation = run(evaluator, tables, wanted, with_references=references, jobs=jobs)
-    errors = evaluation.errors
-    if len(errors) == len(tables):
-        raise errors[0]
-    cautions = [*(spec_warnings(spec) if spec and not metrics else ()), *evaluation.cautions]
-    for message in [*cautions, *map(str, errors)]:
-        warnings.warn(message, stacklevel=2)
-    return EvaluationResult(evaluation)
+    for caution in spec_warnings(spec) if spec and not metrics else ():
+        observer.warned(caution)
+    recorded = None
+    if check is not None:
+        recorded = Recorded.read(Path(check), wanted or (), spec.table if spec else TableNames())
+        wanted = wanted if metrics else recorded.requests
+        seed = recorded.seed if seed is None else seed
+        references &= recorded.has_references
+
+    evaluator = prepare(real, holdout, roles, seed or 0)
+    observer.typed(evaluator.typing)
+    evaluation = engine.evaluate(
+        evaluator,
+        tables,
+        wanted,
+        with_references=references,
+        with_plot_data=not (metrics or recorded) if charts is None else charts,
+        jobs=jobs,
+        progress=observer.advanced,
+    )
+    for caution in evaluation.cautions:
+        observer.warned(caution)
+    errors = sorted(evaluation.errors, key=lambda error: error.exit_status)
+    worst = errors.pop() if len(errors) == len(tables) and not recorded else None
+    for error in errors:
+        observer.failed(error)
+    if worst:
+        raise worst
+    return EvaluationResult(evaluation, recorded.compare(evaluation) if recorded else None)
 
 
 def _names(names: Names) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 from sdgrank.core.errors import UsageError
 from sdgrank.ranking.evaluations import Evaluations
@@ -11,8 +11,16 @@ from sdgrank.spec.model import Spec
 from sdgrank.tables.scores.grid import Source
 from sdgrank.tables.scores.read import read_evaluations
 
+
+@runtime_checkable
+class Computed(Protocol):
+    """The result of `evaluate` or of a study, which is ranked as it stands."""
+
+    def to_evaluations(self, spec: Spec) -> Evaluations: ...
+
+
 SpecLike: TypeAlias = Spec | str | os.PathLike[str]
-EvaluationsLike: TypeAlias = "Evaluations | Source | Sequence[Source]"
+EvaluationsLike: TypeAlias = "Evaluations | Computed | Source | Sequence[Source]"
 
 
 def as_spec(spec: SpecLike) -> Spec:
@@ -27,8 +35,8 @@ def as_spec(spec: SpecLike) -> Spec:
 def as_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
     if isinstance(evaluations, Evaluations):
         return evaluations
+    if isinstance(evaluations, Computed):
+        return evaluations.to_evaluations(spec)
     if isinstance(evaluations, Sequence) and not isinstance(evaluations, str):
         return read_evaluations(evaluations, spec)
-    # What `evaluate` returns is read as the table that it shows.
-    to_frame = getattr(type(evaluations), "to_frame", None)
-    return read_evaluations([to_frame(evaluations) if to_frame else evaluations], spec)
+    return read_evaluations([evaluations], spec)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sdgrank.evaluation.evaluator import measure
+from sdgrank.evaluation.measure import measure
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.spaces import euclidean_nearest, gower_nearest
 from sdgrank.metrics.encoding.table import Table, shuffled

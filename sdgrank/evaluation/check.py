@@ -35,7 +35,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Check:
     file: str
     agreed: int
     """How many numbers were computed again and found within tolerance."""
@@ -87,7 +87,7 @@ class Recorded:
     def has_references(self) -> bool:
         return bool({FRESH, COPY} & set(self.table.rows))
 
-    def compare(self, evaluation: Evaluation) -> Verdict:
+    def compare(self, evaluation: Evaluation) -> Check:
         table, rows = self.table, {row.name: row for row in evaluation.rows}
         differences = [
             Difference(name, None, None, None, "is in the table, but no file was given for it")
@@ -115,7 +115,7 @@ class Recorded:
                     agreed += 1
         checked = {folded(each.name) for each in evaluation.requests}.union(_LABELS)
         unchecked = tuple(it for it in table.origin.metric_names if folded(it) not in checked)
-        return Verdict(table.origin.file, agreed, tuple(differences), unchecked)
+        return Check(table.origin.file, agreed, tuple(differences), unchecked)
 
 
 def _label_differences(label: Label, row: Row) -> Iterator[Difference]:

@@ -1,4 +1,4 @@
-"""The real data prepared once, and any number of synthetic tables measured against it."""
+"""The real data, read and encoded once for any number of synthetic tables."""
 
 import math
 from collections.abc import Iterable
@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sdgrank.core.errors import InputError
-from sdgrank.core.phrases import listed, percent, quoted, suggestion
-from sdgrank.evaluation.result import Source
-from sdgrank.evaluation.threads import measuring
+from sdgrank.core.phrases import percent, quoted, suggestion
+from sdgrank.evaluation.result import Source, extra_columns_note
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.encoder import Encoder, learn
 from sdgrank.metrics.encoding.table import Table, row_hashes
-from sdgrank.metrics.metric import Request, UndefinedError, Value
+from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
 from sdgrank.tables.microdata.data import Data, DataSource, read_data
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing
@@ -39,11 +38,6 @@ class Evaluator:
         data = read_data(synthetic, "The synthetic table")
         return Comparison(self.real_data, self.encoder.encode(data).table)
 
-    def score(self, synthetic: DataSource, wanted: Iterable[Request]) -> dict[str, Value]:
-        comparison, wanted = self.compare(synthetic), tuple(wanted)
-        with measuring(wanted):
-            return {request.name: measure(comparison, request) for request in wanted}
-
 
 def prepare(
     real: DataSource, holdout: "DataSource | None" = None, roles: Roles | None = None, seed: int = 0
@@ -57,27 +51,13 @@ def prepare(
 
     held_out = read_data(holdout, "The holdout")
     encoded = learnt.encoder.encode(held_out)
-    notes = [f"{held_out.origin}: {note}" for note in encoded.notes]
+    notes = [f"{held_out.origin}: {extra_columns_note(encoded.extra)}"] if encoded.extra else []
     if fault := _overlap(learnt.table, encoded.table):
         real_data = replace(real_data, holdout_fault=fault)
         notes.append(f"{held_out.origin} is not used: {fault}. Hold rows out before generating.")
     else:
         real_data = replace(real_data, held_out=encoded.table)
     return Evaluator(real_data, encoded.encoder, describe(data), describe(held_out), tuple(notes))
-
-
-def measure(comparison: Comparison, request: Request) -> Value:
-    if lacking := comparison.real_data.lacks(request.metric.needs):
-        return Value.undefined(f"needs {listed(lacking)}")
-    try:
-        value = request.metric.load()(comparison, **request.options)
-    except UndefinedError as error:
-        return Value.undefined(str(error))
-    if value.number is None:
-        return value
-    if not math.isfinite(value.number):
-        return Value.undefined("the result is not a finite number")
-    return replace(value, number=float(value.number) + 0.0)
 
 
 def describe(data: Data) -> Source:

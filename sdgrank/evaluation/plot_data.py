@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdgrank.evaluation.bins import FEWEST, IntervalBins, Shares, bins_of, published
-from sdgrank.evaluation.evaluator import measure
+from sdgrank.evaluation.measure import measure
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.associations import association_matrix
@@ -30,8 +30,8 @@ class Distribution:
     labels: tuple[str, ...]
     real: Shares
     synthetic: Shares
-    real_gaps: float | None = None
-    synthetic_gaps: float | None = None
+    real_missing: float | None = None
+    synthetic_missing: float | None = None
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ class PlotData:
     """The columns of the heat maps."""
     real_correlations: Matrix
     synthetic_correlations: Matrix
-    distances: Distribution
+    distances: Distribution | None
     worst_columns: tuple[tuple[str, float], ...]
     """With their Hellinger distances."""
     worst_pairs: tuple[Pair, ...]
 
 
-def pictures(comparison: Comparison) -> PlotData:
+def plot_data(comparison: Comparison, *, with_distances: bool = True) -> PlotData:
     real, synthetic = comparison.real, comparison.synthetic
     correlated = _most_correlated(real)
     by_column = measure(comparison, request("hellinger", "hellinger")).details.get("columns", {})
@@ -64,7 +64,7 @@ def pictures(comparison: Comparison) -> PlotData:
         tuple(real.names[index] for index in correlated),
         _correlations(real, correlated),
         _correlations(synthetic, correlated),
-        _distances(comparison),
+        _distances(comparison) if with_distances else None,
         tuple(sorted(differing, key=lambda item: -item[1])[:WORST]),
         _worst_pairs(real, synthetic),
     )
@@ -72,7 +72,7 @@ def pictures(comparison: Comparison) -> PlotData:
 
 def _distribution(real: Table, synthetic: Table, index: int) -> Distribution:
     bins = bins_of(real, index)
-    (*real_shares, real_gaps), (*synthetic_shares, synthetic_gaps) = (
+    (*real_shares, real_missing), (*synthetic_shares, synthetic_missing) = (
         published(
             np.append(bins.count(table, index), level_counts(table, index)[MISSING]), len(table)
         )
@@ -84,8 +84,8 @@ def _distribution(real: Table, synthetic: Table, index: int) -> Distribution:
         bins.labels,
         tuple(real_shares),
         tuple(synthetic_shares),
-        real_gaps,
-        synthetic_gaps,
+        real_missing,
+        synthetic_missing,
     )
 
 
@@ -115,7 +115,7 @@ def _worst_pairs(real: Table, synthetic: Table) -> tuple[Pair, ...]:
 
 
 @cached
-def _yardstick(real_data: RealData) -> Floats:
+def _reference_distances(real_data: RealData) -> Floats:
     """The holdout's distances or, without one, those from each real row to the other real rows."""
     if real_data.held_out is not None:
         return holdout_to_real(real_data).distances[:, 0]
@@ -124,12 +124,12 @@ def _yardstick(real_data: RealData) -> Floats:
 
 def _distances(comparison: Comparison) -> Distribution:
     """On a fixed logarithmic axis, after a bin for exact copies."""
-    yardstick = _yardstick(comparison.real_data)
-    per_decade = 4 if len(yardstick) >= 1000 else 2
+    reference = _reference_distances(comparison.real_data)
+    per_decade = 4 if len(reference) >= 1000 else 2
     edges = np.append(0, 10 ** (np.arange(-4 * per_decade, 0) / per_decade))
     real, synthetic = (
         published(np.bincount(np.searchsorted(edges, found), minlength=len(edges) + 1), len(found))
-        for found in (yardstick, synthetic_to_real(comparison).distances[:, 0])
+        for found in (reference, synthetic_to_real(comparison).distances[:, 0])
     )
     labels = tuple(f"{edge:g}" if f"{edge:g}" in ("0.001", "0.01", "0.1") else "" for edge in edges)
     name = "other real rows" if comparison.real_data.held_out is None else "holdout"

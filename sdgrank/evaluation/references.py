@@ -1,4 +1,4 @@
-"""The two yardsticks: a copy of the real table, and real rows that no generator has seen."""
+"""The reference rows: a copy of the real table, and real rows that no generator has seen."""
 
 from dataclasses import replace
 

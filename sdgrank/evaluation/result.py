@@ -1,13 +1,17 @@
 """The result of an evaluation: aggregates only. Loads no NumPy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sdgrank.core.errors import SdgrankError
-from sdgrank.core.phrases import counted, quoted
+from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.metrics.metric import Request, Value
+from sdgrank.ranking.evaluations import Label
 from sdgrank.tables.microdata.roles import Roles, Typing
+
+if TYPE_CHECKING:
+    from sdgrank.evaluation.plot_data import PlotData
 
 FRESH = "fresh real rows"
 COPY = "copy of real"
@@ -34,8 +38,19 @@ class Row:
     notes: tuple[str, ...] = ()
     leaked_identifiers: Mapping[str, int] = field(default_factory=dict)
     """For each identifier or text column, how many of its real values reappear."""
-    pictures: Any = None
-    """A `pictures.Pictures`, if they were asked for."""
+    extra_columns: tuple[str, ...] = ()
+    """Those that the real table lacks. Without a header, these names are cells of a row."""
+    plot_data: "PlotData | None" = None
+
+    @property
+    def label(self) -> Label:
+        digest = None if self.reference else self.source.sha256
+        return Label(self.name, reference=self.reference, sha256=digest or "")
+
+    @property
+    def cautions(self) -> list[str]:
+        extra = [extra_columns_note(self.extra_columns)] if self.extra_columns else []
+        return [*extra, *self.notes]
 
 
 @dataclass(frozen=True)
@@ -60,10 +75,14 @@ class Evaluation:
         """What the user should hear about the inputs, whatever the format of the result."""
         found = list(self.notes)
         for row in self.rows:
-            found += [f"{row.source.origin}: {note}." for note in row.notes]
+            found += [f"{row.source.origin}: {note}." for note in row.cautions]
             found += [
                 f"{row.source.origin} repeats {counted(count, 'real value')} of {quoted(column)}. "
                 "If they identify people, that is a leak."
                 for column, count in row.leaked_identifiers.items()
             ]
         return found
+
+
+def extra_columns_note(names: Sequence[str]) -> str:
+    return f"ignored columns that the real table lacks: {listed(map(quoted, names))}"

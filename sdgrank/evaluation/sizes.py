@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Request, Value
+from sdgrank.metrics.metric import Cause, Request, Value
 
 COMPARABLE = 0.5
 _ALIKE = 0.9
@@ -22,12 +22,14 @@ def balance(rows: int, real_rows: int) -> float:
 
 
 def withheld(
-    values: Mapping[str, Value], requests: Iterable[Request], mend: str
+    values: Mapping[str, Value], requests: Iterable[Request], advice: str
 ) -> dict[str, Value]:
     """The values with those of pooled metrics undefined. Each number stays as a detail."""
-    reason = f"its number of rows alone would give it a good score; {mend}"
+    reason = f"its number of rows alone would give it a good score; {advice}"
     return dict(values) | {
-        request.name: Value(None, {"value": value.number, **value.details}, reason)
+        request.name: Value(
+            None, {"value": value.number, **value.details}, reason, Cause.SIZE_ADVANTAGE
+        )
         for request in requests
         if request.metric.pooled and (value := values[request.name]).number is not None
     }

@@ -1,1 +1,1 @@
-"""Data tables to metric values: a registry, one module a family, and shared kernels."""
+"""Data tables to metric values: one registry, and a folder for each family of metrics."""

@@ -37,7 +37,7 @@ Arguments = ParamSpec("Arguments")
 def cached(
     function: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """Keep a function's result on its first argument: a `Table`, `Baseline` or `Comparison`.
+    """Keep a function's result on its first argument: a `Table`, `RealData` or `Comparison`.
 
     The other arguments must be hashable. Callers must not change the result.
     """

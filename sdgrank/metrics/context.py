@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sdgrank.metrics.cache import Cache
 from sdgrank.metrics.encoding.table import Table
-from sdgrank.metrics.metric import Need, UndefinedError
+from sdgrank.metrics.metric import Cause, Need, UndefinedError
 from sdgrank.tables.microdata.roles import Roles
 
 
@@ -23,13 +23,13 @@ class RealData:
     @property
     def holdout(self) -> Table:
         if self.held_out is None:
-            raise UndefinedError(self.holdout_fault or f"needs {Need.HOLDOUT}")
+            raise UndefinedError(self.holdout_fault or f"needs {Need.HOLDOUT}", Cause.NEEDS_INPUT)
         return self.held_out
 
     @property
     def target(self) -> int:
         if self.roles.target is None:
-            raise UndefinedError(f"needs {Need.TARGET}")
+            raise UndefinedError(f"needs {Need.TARGET}", Cause.NEEDS_INPUT)
         return self.real.names.index(self.roles.target)
 
     def lacks(self, needs: tuple[Need, ...]) -> list[Need]:

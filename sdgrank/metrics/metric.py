@@ -11,13 +11,19 @@ from sdgrank.core.errors import SdgrankError
 
 
 class Family(StrEnum):
-    COLUMNS = "columns"
-    PAIRS = "pairs"
-    POPULATION = "population"
-    PREDICTION = "prediction"
+    """The values are those of `sdgrank metrics --format json`. People read the `label`."""
+
+    UNIVARIATE = "columns"
+    BIVARIATE = "pairs"
+    MULTIVARIATE = "population"
+    UTILITY = "prediction"
     PRIVACY = "privacy"
     FAIRNESS = "fairness"
     COST = "cost"
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
 
 
 class Need(StrEnum):
@@ -51,6 +57,16 @@ class Option:
     choices: tuple[str, ...] = ()
 
 
+class Cause(StrEnum):
+    """Why a value is undefined. Code tests this; people read the reason."""
+
+    NEEDS_INPUT = "needs-input"
+    NOT_READ = "not-read"
+    TOO_SMALL = "too-small"
+    SIZE_ADVANTAGE = "size-advantage"
+    DEGENERATE = "degenerate"
+
+
 @dataclass(frozen=True)
 class Value:
     """A number with its details, or the reason why there is none.
@@ -61,14 +77,19 @@ class Value:
     number: float | None
     details: Mapping[str, Any] = field(default_factory=dict)
     reason: str | None = None
+    cause: Cause | None = None
 
     @classmethod
-    def undefined(cls, reason: str) -> "Value":
-        return cls(None, reason=reason)
+    def undefined(cls, reason: str, cause: Cause = Cause.DEGENERATE) -> "Value":
+        return cls(None, reason=reason, cause=cause)
 
 
 class UndefinedError(SdgrankError):
-    """Raised by a metric or a kernel whose inputs allow no value; the message is the reason."""
+    """Raised by a metric whose inputs allow no value; the message is the reason."""
+
+    def __init__(self, reason: str, cause: Cause = Cause.DEGENERATE) -> None:
+        super().__init__(reason)
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -88,6 +109,8 @@ class Metric:
     """Whether it fits a model or samples, so that the seed and library versions can move it."""
     pooled: bool = False
     """Whether it stacks both tables, so that it improves as their sizes move apart."""
+    group: str | None = None
+    """Metrics that share slow cached work name one group, and then run on one thread."""
 
     @property
     def direction(self) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sdgrank.evaluation.evaluate import evaluate
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.requests import request, requests
 from sdgrank.tables.microdata.roles import Roles
@@ -57,7 +58,17 @@ def value(metric, real, synthetic, holdout=None, roles=None, seed=0, **options):
         for table in (real, synthetic, holdout)
     )
     evaluator = prepare(real, holdout, roles, seed)
-    return evaluator.score(synthetic, [request(metric, metric, options)])[metric]
+    return measured(evaluator, synthetic, [request(metric, metric, options)])[metric]
+
+
+def measured(evaluator, synthetic, wanted):
+    """One table's values by name, without the reference rows."""
+    [row] = evaluate(
+        evaluator, {"synthetic": synthetic}, wanted, with_references=False, jobs=1
+    ).rows
+    if row.error:
+        raise row.error
+    return row.values
 
 
 def values(metrics, real, synthetic, holdout=None, roles=ROLES):
@@ -66,4 +77,4 @@ def values(metrics, real, synthetic, holdout=None, roles=ROLES):
         request(each.name, each.name, QUICK_MODELS if "models" in each.options else {})
         for each in requests(metrics)
     ]
-    return prepare(real, holdout, roles).score(synthetic, wanted)
+    return measured(prepare(real, holdout, roles), synthetic, wanted)

@@ -91,23 +91,23 @@ def test_the_order_of_the_metrics_changes_nothing():
 
 
 def test_shuffling_columns_apart_shows_in_pairs_and_population_only():
-    metrics = family(Family.COLUMNS, Family.PAIRS, Family.POPULATION, Family.PREDICTION)
+    metrics = family(Family.UNIVARIATE, Family.BIVARIATE, Family.MULTIVARIATE, Family.UTILITY)
     copy, fresh, shuffled = (
         numbers(REAL, table, HOLDOUT, metrics)
         for table in (REAL, FRESH, columns_shuffled_apart(REAL))
     )
-    for name in family(Family.COLUMNS):
+    for name in family(Family.UNIVARIATE):
         assert shuffled[name] == copy[name] == (METRICS[name].better == "higher"), name
     # A model of main effects cannot see relations. Trees that learn nothing from the synthetic
     # table do as badly on either, and which model is then best is a coin's toss.
     blind = {"pmse_logit", "cross_classification_sr", "best_model_match"}
     assert shuffled["pmse_logit"] == pytest.approx(0, abs=1e-9)
-    for name in set(metrics) - set(family(Family.COLUMNS)) - blind:
+    for name in set(metrics) - set(family(Family.UNIVARIATE)) - blind:
         assert fault(name, shuffled[name]) > fault(name, fresh[name]) + 0.02, name
 
 
 def test_shifting_a_numeric_column_worsens_the_column_metrics():
-    metrics = set(family(Family.COLUMNS)) - {"tvd", "missing_gap"}
+    metrics = set(family(Family.UNIVARIATE)) - {"tvd", "missing_gap"}
     faults = [
         {name: fault(name, it) for name, it in numbers(REAL, table, None, list(metrics)).items()}
         for table in (REAL, REAL.assign(age=REAL.age + 30), REAL.assign(age=REAL.age + 60))
@@ -172,7 +172,7 @@ def assert_values_or_reasons(found):
 @pytest.mark.parametrize("case", DEGENERATE)
 def test_degenerate_tables_give_a_value_or_a_reason(case, target):
     roles = replace(ROLES, target=target, types={"weight": "numeric"})
-    metrics = ALL if target == "outcome" else family(Family.PREDICTION)
+    metrics = ALL if target == "outcome" else family(Family.UTILITY)
     assert_values_or_reasons(values(metrics, *DEGENERATE[case], roles))
 
 

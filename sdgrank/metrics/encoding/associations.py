@@ -69,7 +69,7 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 
 def _centred(table: Table) -> Floats:
-    """A row for each numeric column, with 0 for a gap and exactly 0 throughout a constant one."""
+    """A row for each numeric column, with 0 where missing and throughout a constant one."""
     centred = np.zeros((len(table.numeric), len(table)))
     for row, index in zip(centred, table.numeric, strict=True):
         numbers = sorted_numbers(table, index)

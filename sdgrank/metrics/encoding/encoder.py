@@ -25,7 +25,8 @@ class Encoded:
     table: Table
     encoder: "Encoder"
     """The encoder that also knows this table's new categories."""
-    notes: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()
+    """The columns that the real table lacks, which are not measured."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,8 @@ class Encoder:
             values.append(encoded)
             known.append(real)
         extra = [name for name in data.table.column_names if name not in found.values()]
-        notes = [f"ignored columns that the real table lacks: {listed(map(quoted, extra))}"]
         table = Table(self.columns, tuple(values))
-        return Encoded(table, replace(self, known=tuple(known)), tuple(notes if extra else ()))
+        return Encoded(table, replace(self, known=tuple(known)), tuple(extra))
 
     def leaked_identifiers(self, data: Data) -> dict[str, int]:
         """For each identifier or text column, how many of its real values reappear."""

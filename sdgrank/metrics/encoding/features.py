@@ -35,7 +35,7 @@ def standardised(table: Table, real: Table, index: int) -> Floats:
 
 
 def ordinal(table: Table, real: Table, columns: Sequence[int]) -> NDArray[np.float32]:
-    """For trees: a gap among numbers stays NaN, and a category is its rank by frequency."""
+    """For trees: a missing number stays NaN, and a category is its rank by frequency."""
     matrix = np.empty((len(table), len(columns)), np.float32, order="F")
     for place, index in enumerate(columns):
         is_numeric = table.columns[index].is_numeric
@@ -44,15 +44,15 @@ def ordinal(table: Table, real: Table, columns: Sequence[int]) -> NDArray[np.flo
 
 
 def one_hot(table: Table, real: Table, columns: Sequence[int]) -> csr_array:
-    """A column for each category. A gap among numbers is the real mean and an indicator."""
+    """A column for each category. A missing number is the real mean and an indicator."""
     places = np.empty((len(table), len(columns)), np.int32)
     entries = np.ones(places.shape)
     width = 0
     for place, index in enumerate(columns):
         if table.columns[index].is_numeric:
-            gaps = levels(table, index) == MISSING
-            places[:, place] = width + gaps
-            entries[:, place] = np.where(gaps, 1, standardised(table, real, index))
+            missing = levels(table, index) == MISSING
+            places[:, place] = width + missing
+            entries[:, place] = np.where(missing, 1, standardised(table, real, index))
             width += 2
         else:
             places[:, place] = width + levels(table, index).astype(np.int32)

@@ -38,13 +38,13 @@ class Column:
 
     @cached_property
     def level_count(self) -> int:
-        """With the gap, which is first, and "unseen" or "above the range", which is last."""
+        """With "missing", which is first, and "unseen" or "above the range", which is last."""
         return (len(self.edges) if self.is_numeric else len(self.labels)) + 2
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Numbers and dates are float64, with NaN for a gap. Categories are int32 codes.
+    """Numbers and dates are float64, with NaN where missing. Categories are int32 codes.
 
     A category that the real table lacks has a code above `len(labels)`. Equal codes mean equal
     categories among the real table, the holdout and any one synthetic table.
@@ -115,7 +115,7 @@ def level_counts(table: Table, index: int) -> Integers:
 
 @cached
 def sorted_numbers(table: Table, index: int) -> Floats:
-    """A numeric column in order, without its gaps."""
+    """A numeric column in order, without its missing values."""
     ordered: Floats = np.sort(table.values[index])
     return ordered[: np.searchsorted(ordered, np.nan)]
 

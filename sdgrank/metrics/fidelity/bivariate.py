@@ -1,4 +1,4 @@
-"""The Pairs family: whether the synthetic table keeps the relations between columns."""
+"""Bivariate fidelity: whether the synthetic table keeps the relations between columns."""
 
 from typing import Any
 

@@ -6,8 +6,8 @@ from sklearn.cluster import KMeans
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.features import dense_if_narrow, one_hot, used_columns
 from sdgrank.metrics.encoding.table import by_name, row_lots, stack
+from sdgrank.metrics.fidelity.entries import LOG_CLUSTER_FLOOR
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.registry import LOG_CLUSTER_FLOOR
 
 
 def log_cluster(comparison: Comparison, *, clusters: int) -> Value:

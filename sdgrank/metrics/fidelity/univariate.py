@@ -1,4 +1,4 @@
-"""The Columns family: each column of the synthetic table beside the same real column."""
+"""Univariate fidelity: each column of the synthetic table beside the same real column."""
 
 from collections.abc import Callable, Iterable
 
@@ -93,7 +93,7 @@ def _kl(real: Table, synthetic: Table, index: int) -> float:
 
 
 def _ks(real: Table, synthetic: Table, index: int) -> float:
-    """Between two synthetic values their curve is flat, so the widest gap is next to one."""
+    """Between two synthetic values their curve is flat, so the largest difference is at one."""
     ours, theirs = sorted_numbers(real, index), sorted_numbers(synthetic, index)
     if not len(ours) or not len(theirs):
         return 1.0
@@ -113,7 +113,7 @@ def _coverage(real: Table, synthetic: Table, index: int) -> float:
 
 
 def _adherence(real: Table, synthetic: Table, index: int) -> float:
-    """A gap is within range where the real column has gaps."""
+    """A missing value is within range where the real column has some."""
     counts = level_counts(synthetic, index)
     outside = np.zeros(len(counts), bool)
     outside[[1, -1] if real.columns[index].is_numeric else -1] = True

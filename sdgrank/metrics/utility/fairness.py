@@ -1,4 +1,4 @@
-"""The Fairness family: whether a model trained on the synthetic table treats groups alike."""
+"""Fairness: whether a model trained on the synthetic table treats groups alike."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -54,7 +54,7 @@ class PredictionTask:
         return self.real.columns[self.target].is_numeric
 
     def answers(self, table: Table) -> NDArray[Any]:
-        """A gap is a class of its own, but stays NaN in a numeric target."""
+        """A missing value is a class of its own, but stays NaN in a numeric target."""
         if self.is_regression:
             return standardised(table, self.real, self.target)
         return levels(table, self.target).astype(np.intp)

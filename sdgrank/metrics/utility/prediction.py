@@ -1,4 +1,4 @@
-"""The Prediction family: train on the synthetic table, test on the real holdout."""
+"""Utility for prediction: train on the synthetic table, test on the real holdout."""
 
 from collections.abc import Callable
 from statistics import fmean

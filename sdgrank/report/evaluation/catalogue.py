@@ -16,7 +16,7 @@ from sdgrank.report.toolkit.markup import json_text, markdown_table
 def to_terminal(metrics: Sequence[Metric]) -> RenderableType:
     lines: list[list[str | Text]] = []
     for family, members in groupby(metrics, lambda metric: metric.family):
-        lines.append([Text(family.capitalize(), "bold")])
+        lines.append([Text(family.label.capitalize(), "bold")])
         lines += [[f"  {metric.id}", metric.direction, metric.summary] for metric in members]
     hint = "`sdgrank metrics ID` shows a metric's range, source, needs and options."
     grid = terminal.table(["", "better", ""], lines)
@@ -47,14 +47,15 @@ def to_json(metrics: Sequence[Metric]) -> str:
 
 def to_markdown(metrics: Sequence[Metric]) -> str:
     rows = [
-        (m.id, m.family, m.summary, m.direction, _range(m), ", ".join(m.needs)) for m in metrics
+        (m.id, m.family.label, m.summary, m.direction, _range(m), ", ".join(m.needs))
+        for m in metrics
     ]
     return markdown_table(["Id", "Family", "Measures", "Better", "Range", "Needs"], rows) + "\n"
 
 
 def _entry(metric: Metric) -> RenderableType:
     lines = [
-        ("family", str(metric.family)),
+        ("family", metric.family.label),
         ("better", metric.direction),
         ("range", _range(metric)),
         ("source", metric.source),

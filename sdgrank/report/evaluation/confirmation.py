@@ -1,4 +1,4 @@
-"""The verdict of `evaluate --check`."""
+"""The outcome of `evaluate --check`."""
 
 from dataclasses import asdict
 
@@ -6,22 +6,22 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.phrases import counted, listed, percent
-from sdgrank.evaluation.check import FITTED_TOLERANCE, TOLERANCE, Difference, Verdict
+from sdgrank.evaluation.check import FITTED_TOLERANCE, TOLERANCE, Check, Difference
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.markup import json_text
 
 
-def to_terminal(verdict: Verdict) -> RenderableType:
-    agreed = f"{counted(verdict.agreed, 'value')} of {verdict.file} computed again and found equal"
-    if verdict.confirmed:
+def to_terminal(check: Check) -> RenderableType:
+    agreed = f"{counted(check.agreed, 'value')} of {check.file} computed again and found equal"
+    if check.confirmed:
         parts: list[RenderableType] = [Text.assemble(("Confirmed: ", terminal.GOOD), f"{agreed}.")]
     else:
-        found = counted(len(verdict.differences), "difference")
+        found = counted(len(check.differences), "difference")
         title = Text.assemble(("Not confirmed: ", terminal.BAD), f"{found}; {agreed}.")
-        lines = [(each.generator, _describe(each)) for each in verdict.differences]
+        lines = [(each.generator, _describe(each)) for each in check.differences]
         parts = [Group(title, terminal.indented(terminal.table(["", ""], lines)))]
-    if verdict.unchecked:
-        parts.append(Text(f"Not checked: {listed(verdict.unchecked, most=50)}.", terminal.CAUTION))
+    if check.unchecked:
+        parts.append(Text(f"Not checked: {listed(check.unchecked, most=50)}.", terminal.CAUTION))
     tolerances = (
         f"Tolerance: {TOLERANCE[0]:g}; for metrics that fit a model or sample, "
         f"{FITTED_TOLERANCE[0]:g} plus {percent(FITTED_TOLERANCE[1])} of the value."
@@ -29,17 +29,17 @@ def to_terminal(verdict: Verdict) -> RenderableType:
     return terminal.sections([*parts, Text(tolerances, terminal.QUIET)])
 
 
-def to_json(verdict: Verdict) -> str:
+def to_json(check: Check) -> str:
     def tolerance(bounds: tuple[float, float]) -> dict[str, float]:
         return {"absolute": bounds[0], "relative": bounds[1]}
 
     return json_text(
         {
             "format": "sdgrank-check/1",
-            "confirmed": verdict.confirmed,
-            "agreed": verdict.agreed,
-            "differences": list(map(asdict, verdict.differences)),
-            "unchecked": list(verdict.unchecked),
+            "confirmed": check.confirmed,
+            "agreed": check.agreed,
+            "differences": list(map(asdict, check.differences)),
+            "unchecked": list(check.unchecked),
             "tolerance": tolerance(TOLERANCE),
             "fitted_tolerance": tolerance(FITTED_TOLERANCE),
         }

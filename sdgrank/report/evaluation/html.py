@@ -9,8 +9,8 @@ from sdgrank.core.phrases import quoted
 from sdgrank.evaluation import bins
 from sdgrank.evaluation.plot_data import Distribution, PlotData
 from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Family
-from sdgrank.report.evaluation.formats import reasons
 from sdgrank.report.evaluation.text import short
 from sdgrank.report.toolkit import page
 from sdgrank.report.toolkit.axis import Axis
@@ -32,7 +32,7 @@ class BarTable(NamedTuple):
 
     rows: Sequence[tuple[str, float | None, Sequence[float | None]]]
     pooled: Sequence[tuple[str, float | None, Sequence[float | None]]] = ()
-    """Rows that are ours and not the data's, such as the gaps."""
+    """Rows that are ours and not the data's, such as the missing values."""
 
     @property
     def top(self) -> float:
@@ -43,9 +43,11 @@ class BarTable(NamedTuple):
 
 
 def render(evaluation: Evaluation) -> str:
-    drawn: dict[str, PlotData] = {row.name: row.pictures for row in evaluation.rows if row.pictures}
-    by_column = zip(*(pictures.columns for pictures in drawn.values()), strict=True)
-    distances = {name: pictures.distances for name, pictures in drawn.items()}
+    drawn: dict[str, PlotData] = {
+        row.name: row.plot_data for row in evaluation.rows if row.plot_data
+    }
+    by_column = zip(*(plots.columns for plots in drawn.values()), strict=True)
+    distances = {name: it.distances for name, it in drawn.items() if it.distances}
     return page.render(
         "sdgrank.report.evaluation",
         "evaluation.html",
@@ -59,7 +61,7 @@ def render(evaluation: Evaluation) -> str:
         undefined={row.name: reasons(row) for row in evaluation.rows if reasons(row)},
         drawn=drawn,
         columns=[(each[0], _column(dict(zip(drawn, each, strict=True)))) for each in by_column],
-        distances=_histograms(distances, thin=False) if drawn else None,
+        distances=_histograms(distances, thin=False) if distances else None,
         models=_models(evaluation, [row for row in evaluation.rows if row.name in drawn]),
         fewest=bins.FEWEST,
         rounded_to=bins.ROUNDED_TO,
@@ -70,7 +72,7 @@ def render(evaluation: Evaluation) -> str:
 def _cautions(evaluation: Evaluation) -> list[str]:
     found = [*map(str, evaluation.errors), *evaluation.notes]
     for row in evaluation.rows:
-        found += [f"{row.name}: {note}." for note in row.notes]
+        found += [f"{row.name}: {note}." for note in row.cautions]
         for column, count in row.leaked_identifiers.items():
             some = f"fewer than {bins.FEWEST}" if count < bins.FEWEST else f"{count:,}"
             found.append(
@@ -90,8 +92,8 @@ def _column(each: Mapping[str, Distribution]) -> Histograms | BarTable:
         zip(*(it.synthetic for it in each.values()), strict=True),
         strict=True,
     )
-    gaps = ("missing", first.real_gaps, tuple(it.synthetic_gaps for it in each.values()))
-    return BarTable(named, [row for row in (other, gaps) if row[1] or any(row[2])])
+    missing = ("missing", first.real_missing, tuple(it.synthetic_missing for it in each.values()))
+    return BarTable(named, [row for row in (other, missing) if row[1] or any(row[2])])
 
 
 def _histograms(each: Mapping[str, Distribution], *, thin: bool) -> Histograms:

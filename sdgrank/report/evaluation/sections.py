@@ -6,8 +6,8 @@ from typing import Any
 
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Family, Value
-from sdgrank.report.evaluation.formats import reasons
 from sdgrank.report.toolkit.blocks import Section, TableBlock, note
 from sdgrank.tables.microdata.roles import Kind, Typing
 
@@ -65,11 +65,13 @@ def findings(evaluation: Evaluation, keys: Mapping[str, str]) -> list[Section]:
     return [
         *_section("Least like the real table", [line for line in weakest if line[1]]),
         *_section("Real identifiers that reappear", leaks),
-        *gaps(evaluation, keys),
+        *undefined_values(evaluation, keys),
     ]
 
 
-def gaps(evaluation: Evaluation, keys: Mapping[str, str] | None = None) -> list[Section]:
+def undefined_values(
+    evaluation: Evaluation, keys: Mapping[str, str] | None = None
+) -> list[Section]:
     """The values that are undefined and the metrics that were not computed, with the reasons."""
     undefined, skipped = defaultdict(list), defaultdict(list)
     for row in evaluation.rows:
@@ -100,11 +102,11 @@ def _weakest(evaluation: Evaluation, row: Row) -> str:
     found: dict[Family, str] = {}
     for request in evaluation.requests if not row.reference else ():
         details, family = row.values[request.name].details, request.metric.family
-        if family is Family.COLUMNS and details:
+        if family is Family.UNIVARIATE and details:
             worst = details["columns"][details["worst"]]
             if worst != (1 if request.metric.better == "higher" else 0):
                 found.setdefault(family, f"{details['worst']} ({request.name} {worst:.3g})")
-        elif family is Family.PAIRS and details and details["worst_pairs"][0]["value"] > 1e-9:
+        elif family is Family.BIVARIATE and details and details["worst_pairs"][0]["value"] > 1e-9:
             pair = details["worst_pairs"][0]
             found.setdefault(family, " × ".join(pair["columns"]))
     return "; ".join(found.values())

@@ -16,7 +16,7 @@ from sdgrank.report.toolkit.terminal import BAD, CAUTION, QUIET
 _REFERENCE_KEYS = {FRESH: "fresh", COPY: "copy"}
 _REFERENCE_MEANINGS = {
     FRESH: "real rows from the holdout, which no generator should beat on privacy",
-    COPY: "the real table itself: perfect likeness, no privacy",
+    COPY: "the real table itself: perfect fidelity, no privacy",
 }
 _CELL_WIDTH = 5
 
@@ -90,7 +90,7 @@ class _Grid:
             self.evaluation.requests, key=lambda r: list(Family).index(r.metric.family)
         )
         for family, requests in groupby(ordered, lambda r: r.metric.family):
-            lines.append([Text(family.capitalize(), "bold")])
+            lines.append([Text(family.label.capitalize(), "bold")])
             lines += [[_label(r), *(self._cell(row, r) for row in rows)] for r in requests]
         grid = terminal.table(["", *(keys[row.name] for row in rows)], lines, "l" + "r" * len(rows))
         grid.collapse_padding = not roomy

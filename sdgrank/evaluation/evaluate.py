@@ -1,7 +1,10 @@
-"""Measuring many synthetic tables on several threads, which share the real table's kernels."""
+"""The one `evaluate`, which the command, the Python API and studies all call.
+
+Tables are measured on several threads, which share the work cached on the real table.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from multiprocessing.pool import ThreadPool
@@ -12,13 +15,14 @@ from joblib import cpu_count
 from sdgrank.core.errors import InputError, SdgrankError, UnfinishedError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation import references
-from sdgrank.evaluation.evaluator import Evaluator, describe, measure
+from sdgrank.evaluation.evaluator import Evaluator, describe
+from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.result import COPY, FRESH, Evaluation, Row, Source
 from sdgrank.evaluation.sizes import without_size_advantage
 from sdgrank.evaluation.threads import measuring, one_thread
 from sdgrank.metrics.cache import Cache, cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.metric import Family, Need, Request, Value
+from sdgrank.metrics.metric import Cause, Need, Request, Value
 from sdgrank.metrics.requests import computed_metrics
 from sdgrank.tables.microdata.data import DataSource, read_data
 
@@ -34,13 +38,13 @@ class _Subject:
     cache: Cache = field(default_factory=Cache)
 
 
-def run(
+def evaluate(
     evaluator: Evaluator,
     synthetic: Mapping[str, DataSource],
     wanted: Sequence[Request] | None = None,
     *,
     with_references: bool = True,
-    with_pictures: bool = False,
+    with_plot_data: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -51,14 +55,14 @@ def run(
     steps = [
         step
         for name, source in synthetic.items()
-        for step in _steps(partial(_read, evaluator, name, source), requests, with_pictures)
+        for step in _steps(partial(_read, evaluator, name, source), requests, with_plot_data)
     ]
     if with_references:
         steps += _reference_steps(evaluator, requests)
 
     rows: dict[str, Row] = {}
     total = len(steps)
-    # Popping lets go of each table, and of its kernels, when its last step is done.
+    # Popping lets go of each table, and of its cache, when its last step is done.
     tasks = (steps.pop(0) for _ in range(total))
     # Unlike an executor's threads, these do not hold up Ctrl-C until their step is done.
     with measuring(requests), ThreadPool(min(jobs or cpu_count(), total) or 1) as pool:
@@ -67,7 +71,7 @@ def run(
             rows[part.name] = replace(
                 earlier,
                 values={**earlier.values, **part.values},
-                pictures=earlier.pictures if part.pictures is None else part.pictures,
+                plot_data=earlier.plot_data if part.plot_data is None else part.plot_data,
             )
             if progress:
                 progress(done, total)
@@ -102,7 +106,7 @@ def _read(evaluator: Evaluator, name: str, source: DataSource) -> tuple[Row, Com
         error = UnfinishedError(f"{origin}: {failure.strerror or failure}.")
     else:
         leaked = evaluator.encoder.leaked_identifiers(data)
-        row = Row(name, describe(data), {}, notes=encoded.notes, leaked_identifiers=leaked)
+        row = Row(name, describe(data), {}, extra_columns=encoded.extra, leaked_identifiers=leaked)
         return row, Comparison(evaluator.real_data, encoded.table)
     return Row(name, Source(origin, 0), {}, error=error), None
 
@@ -125,19 +129,21 @@ def _reference_steps(evaluator: Evaluator, requests: Sequence[Request]) -> list[
 
 def _steps(
     load: Callable[[], tuple[Row, Comparison | None]],
-    requests: Iterable[Request],
-    with_pictures: bool = False,
+    requests: Sequence[Request],
+    with_plot_data: bool = False,
 ) -> Iterator[Callable[[], Row]]:
-    """Metrics that share slow kernels go in one step, lest one thread wait for another."""
-    shared = {Family.PREDICTION: "models", Family.FAIRNESS: "models", Family.PRIVACY: "neighbours"}
+    """Metrics that share slow work go in one step, so that no thread waits for another."""
     groups = defaultdict(list)
     for request in requests:
-        groups[shared.get(request.metric.family, request.metric.id)].append(request)
+        groups[request.metric.group or request.metric.id].append(request)
     subject = _Subject(load)
     for group in groups.values():
         yield partial(_step, subject, group)
-    if with_pictures:
-        yield partial(_picture_step, subject)
+    if with_plot_data:
+        # The distances take a search, which is only worth it beside a metric that shares it.
+        yield partial(
+            _plot_step, subject, with_distances=any(it.metric.id == "dcr" for it in requests)
+        )
 
 
 @cached
@@ -149,15 +155,17 @@ def _step(subject: _Subject, requests: list[Request]) -> Row:
     with one_thread():
         row, comparison = _loaded(subject)
         if comparison is None:
-            unread = Value.undefined("the table could not be read")
+            unread = Value.undefined("the table could not be read", Cause.NOT_READ)
             return replace(row, values={request.name: unread for request in requests})
         values = {request.name: measure(comparison, request) for request in requests}
         return replace(row, values=values)
 
 
-def _picture_step(subject: _Subject) -> Row:
-    from sdgrank.evaluation.plot_data import pictures  # It loads Numba.
+def _plot_step(subject: _Subject, *, with_distances: bool) -> Row:
+    from sdgrank.evaluation.plot_data import plot_data  # It loads Numba.
 
     with one_thread():
         row, comparison = _loaded(subject)
-        return replace(row, pictures=comparison and pictures(comparison))
+        if comparison is None:
+            return row
+        return replace(row, plot_data=plot_data(comparison, with_distances=with_distances))

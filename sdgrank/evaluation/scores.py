@@ -1,0 +1,37 @@
+"""An evaluation as a table of scores: to write, or to rank as it stands. Loads no NumPy."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sdgrank.core.phrases import listed
+from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.metrics.metric import Value
+from sdgrank.tables.scores.write import ScoreRow, ScoreTable
+
+
+def score_table(evaluation: Evaluation) -> ScoreTable:
+    """Columns that would say nothing are left out."""
+    rows = [
+        ScoreRow(
+            row.label,
+            {name: value.number for name, value in row.values.items()},
+            {"seed": evaluation.seed, "undefined": "; ".join(reasons(row))},
+        )
+        for row in evaluation.rows
+    ]
+    names = [request.name for request in evaluation.requests]
+    after = ["reference", "sha256", "seed", "undefined"]
+    return ScoreTable(rows, names, after=after).without_empty_columns()
+
+
+def reasons(row: Row) -> list[str]:
+    return ["the table could not be read"] if row.error else why_undefined(row.values)
+
+
+def why_undefined(values: Mapping[str, Value]) -> list[str]:
+    """A line for each reason, with the metrics that share it."""
+    names = defaultdict(list)
+    for name, value in values.items():
+        if value.number is None:
+            names[value.reason].append(name)
+    return [f"{listed(group, most=len(group))}: {reason}" for reason, group in names.items()]

@@ -1,0 +1,85 @@
+"""The utility metrics' entries in the registry. Loads no NumPy."""
+
+from dataclasses import replace
+from math import inf
+
+from sdgrank.metrics.metric import Family, Metric, Need, Option
+from sdgrank.metrics.sources import DANKAR, HITTMEIR, SDMETRICS
+
+MODELS = Option(
+    "models",
+    ("logistic", "linear_svm", "forest", "tree"),
+    "The models to average over",
+    choices=("logistic", "linear_svm", "forest", "tree", "naive_bayes", "knn", "svm"),
+)
+
+_ACCURACY = Metric(
+    "accuracy",
+    Family.UTILITY,
+    "Accuracy on the holdout, trained on synthetic rows",
+    better="higher",
+    range=(0, 1),
+    source=HITTMEIR,
+    function="utility.prediction:accuracy",
+    needs=(Need.HOLDOUT, Need.CLASS_TARGET),
+    options=(MODELS,),
+    fitted=True,
+    group="models",
+)
+_PREDICTION = (
+    _ACCURACY,
+    replace(
+        _ACCURACY,
+        id="f1",
+        summary="Macro F1 on the holdout, trained on synthetic rows",
+        source=SDMETRICS,
+        function="utility.prediction:f1",
+    ),
+    replace(
+        _ACCURACY,
+        id="r2",
+        summary="R² on the holdout, trained on synthetic rows",
+        range=(-inf, 1),
+        source=SDMETRICS,
+        function="utility.prediction:r2",
+        needs=(Need.HOLDOUT, Need.NUMERIC_TARGET),
+    ),
+    replace(
+        _ACCURACY,
+        id="accuracy_loss",
+        summary="Mean difference in accuracy from training on real rows",
+        better="lower",
+        source=DANKAR,
+        function="utility.prediction:accuracy_loss",
+    ),
+    replace(
+        _ACCURACY,
+        id="best_model_match",
+        summary="Whether synthetic and real rows pick the same best model",
+        source=DANKAR,
+        function="utility.prediction:best_model_match",
+        needs=(Need.HOLDOUT, Need.TARGET),
+    ),
+)
+
+_FAIRNESS = tuple(
+    Metric(
+        name,
+        Family.FAIRNESS,
+        summary,
+        better="lower",
+        range=(0, 1),
+        source="yardstick",
+        function=f"utility.fairness:{name}",
+        needs=(Need.HOLDOUT, Need.CLASS_TARGET, Need.PROTECTED),
+        options=(MODELS, Option("smallest_group", 10, "Fewest holdout rows for a rate", minimum=1)),
+        fitted=True,
+        group="models",
+    )
+    for name, summary in [
+        ("parity_gap", "Largest gap between groups in how often a class is predicted"),
+        ("odds_gap", "Largest gap between groups in true or false positive rates"),
+    ]
+)
+
+UTILITY: tuple[Metric, ...] = (*_PREDICTION, *_FAIRNESS)
