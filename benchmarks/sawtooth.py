@@ -18,8 +18,8 @@ from pathlib import Path
 from unittest import mock
 
 import httpx
-from click.testing import CliRunner
 from scipy.stats import t as student
+from typer.testing import CliRunner
 
 from benchmarks.harness import ROOT, SDGRANK, Figure, run_process, seconds, speedup, times
 from sdgrank.cli.main import main

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+import typer
 
 from sdgrank.cli.output import Output, tell, warn
 from sdgrank.core.errors import SdgrankError
@@ -14,23 +14,32 @@ if TYPE_CHECKING:
     from sdgrank.ledger.client.writer import Receipt, Writer
     from sdgrank.ledger.stores.store import LedgerStore
 
-where = click.option(
-    "--ledger",
-    "where",
-    envvar="SDGRANK_LEDGER",
-    metavar="WHERE",
-    help="A file or a Sawtooth URL. [default: SDGRANK_LEDGER, the place in ledger.pin, ledger.db]",
-)
-key = click.option(
-    "--key",
-    envvar="SDGRANK_KEY",
-    metavar="NAME|PATH",
-    help="The key to sign with. [default: SDGRANK_KEY, the login name]",
-)
-reason = click.option("--reason", default="", metavar="TEXT", help="Why; it is signed too.")
-purposes = click.option(
-    "--purpose", "purposes", multiple=True, metavar="NAME", help="Only this purpose. Repeatable."
-)
+Where = Annotated[
+    str | None,
+    typer.Option(
+        "--ledger",
+        envvar="SDGRANK_LEDGER",
+        show_envvar=False,
+        metavar="WHERE",
+        help="A file or a Sawtooth URL. "
+        "[default: SDGRANK_LEDGER, the place in ledger.pin, ledger.db]",
+    ),
+]
+Key = Annotated[
+    str | None,
+    typer.Option(
+        "--key",
+        envvar="SDGRANK_KEY",
+        show_envvar=False,
+        metavar="NAME|PATH",
+        help="The key to sign with. [default: SDGRANK_KEY, the login name]",
+    ),
+]
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; it is signed too.")]
+Purposes = Annotated[
+    tuple[str, ...],
+    typer.Option("--purpose", metavar="NAME", help="Only this purpose. Repeatable."),
+]
 
 
 @contextmanager

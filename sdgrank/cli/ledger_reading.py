@@ -3,11 +3,10 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import click
+from typing import TYPE_CHECKING, Annotated
 
 from sdgrank.cli import ledger_options, options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.ledger_options import opened
 from sdgrank.cli.output import Output, tell
 from sdgrank.core.canonical import Json
@@ -18,11 +17,12 @@ if TYPE_CHECKING:
     from sdgrank.ledger.client.replay import Replay
     from sdgrank.spec.model import Spec
 
+app = App()
 
-@click.command(epilog=options.examples("sdgrank ledger log", "sdgrank ledger log --format json"))
-@ledger_options.where
+
+@app.command(epilog=examples("sdgrank ledger log", "sdgrank ledger log --format json"))
 @options.output("text", "json")
-def log(where: str | None, output: Output) -> None:
+def log(output: Output, where: ledger_options.Where = None) -> None:
     """List every statement, oldest first."""
     from sdgrank.report.ledger import statements as report
     from sdgrank.report.toolkit.markup import json_text
@@ -34,21 +34,24 @@ def log(where: str | None, output: Output) -> None:
     )
 
 
-@click.group(
-    epilog=options.examples(
+show = App()
+app.add_typer(show, name="show")
+
+
+@show.callback(
+    epilog=examples(
         "sdgrank ledger show rankings",
         "sdgrank ledger show spec -o recorded.yaml",
         "sdgrank ledger show evaluations -o recorded.csv",
     )
 )
-def show() -> None:
+def _show() -> None:
     """Print what the ledger holds now."""
 
 
-@show.command(epilog=options.examples("sdgrank ledger show spec -o recorded.yaml"))
-@ledger_options.where
+@show.command(epilog=examples("sdgrank ledger show spec -o recorded.yaml"))
 @options.output("yaml", "json")
-def spec(where: str | None, output: Output) -> None:
+def spec(output: Output, where: ledger_options.Where = None) -> None:
     """The spec in force, as YAML that loads."""
     from sdgrank.report.toolkit.markup import json_text
     from sdgrank.spec.canonical import to_canonical
@@ -58,11 +61,11 @@ def spec(where: str | None, output: Output) -> None:
     output.write(yaml=lambda: spec_yaml(recorded), json=lambda: json_text(to_canonical(recorded)))
 
 
-@show.command(epilog=options.examples("sdgrank ledger show evaluations -o recorded.csv"))
-@options.purpose
-@ledger_options.where
+@show.command(epilog=examples("sdgrank ledger show evaluations -o recorded.csv"))
 @options.output("csv", "json")
-def evaluations(purpose: str | None, where: str | None, output: Output) -> None:
+def evaluations(
+    output: Output, purpose: options.Purpose = None, where: ledger_options.Where = None
+) -> None:
     """The evaluations in force, as CSV."""
     from sdgrank.ranking.canonical import from_canonical
     from sdgrank.report.ledger.evaluations import to_csv
@@ -77,11 +80,11 @@ def evaluations(purpose: str | None, where: str | None, output: Output) -> None:
     )
 
 
-@show.command(epilog=options.examples("sdgrank ledger show rankings --format json"))
-@options.purpose
-@ledger_options.where
+@show.command(epilog=examples("sdgrank ledger show rankings --format json"))
 @options.output("text", "json")
-def rankings(purpose: str | None, where: str | None, output: Output) -> None:
+def rankings(
+    output: Output, purpose: options.Purpose = None, where: ledger_options.Where = None
+) -> None:
     """The rankings that the ledger computed."""
     from sdgrank.ranking.result import FORMAT
     from sdgrank.report.ledger import statements as report
@@ -96,10 +99,9 @@ def rankings(purpose: str | None, where: str | None, output: Output) -> None:
     )
 
 
-@show.command(epilog=options.examples("sdgrank ledger show audits"))
-@ledger_options.where
+@show.command(epilog=examples("sdgrank ledger show audits"))
 @options.output("text", "json")
-def audits(where: str | None, output: Output) -> None:
+def audits(output: Output, where: ledger_options.Where = None) -> None:
     """Every auditor's verdict, with its findings."""
     from sdgrank.report.ledger import statements as report
     from sdgrank.report.toolkit.markup import json_text
@@ -111,10 +113,9 @@ def audits(where: str | None, output: Output) -> None:
     )
 
 
-@show.command(epilog=options.examples("sdgrank ledger show roles"))
-@ledger_options.where
+@show.command(epilog=examples("sdgrank ledger show roles"))
 @options.output("text", "json")
-def roles(where: str | None, output: Output) -> None:
+def roles(output: Output, where: ledger_options.Where = None) -> None:
     """Who holds each role, and who granted it."""
     from sdgrank.report.ledger import roles as report
 
@@ -122,10 +123,8 @@ def roles(where: str | None, output: Output) -> None:
     output.write(text=lambda: report.to_terminal(members), json=lambda: report.to_json(members))
 
 
-@click.command(epilog=options.examples("sdgrank ledger export ledger.jsonl"))
-@click.argument("file", type=options.PATH)
-@ledger_options.where
-def export(file: Path, where: str | None) -> None:
+@app.command(epilog=examples("sdgrank ledger export ledger.jsonl"))
+def export(file: Annotated[Path, argument("FILE")], where: ledger_options.Where = None) -> None:
     """Write the statements as JSON Lines, to audit offline.
 
     An existing FILE is replaced only if it is an earlier export of this ledger; - is standard

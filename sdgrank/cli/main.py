@@ -2,11 +2,14 @@
 
 import os
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
+from typer._completion_classes import completion_init
+from typer.core import TyperGroup
 
 import sdgrank
+from sdgrank.cli.app import App
 from sdgrank.core.errors import ProblemsError, SdgrankError, UnfinishedError
 from sdgrank.core.phrases import printable, quoted, suggestion
 
@@ -18,22 +21,22 @@ SECTIONS = {
     "Set up": ("completion",),
 }
 INTERRUPTED = 130
+COMPLETE = "_SDGRANK_COMPLETE"
 
 
-class Program(click.Group):
+class Program(TyperGroup):
     """Imports a command's module only when that command is called."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
+    def list_commands(self, ctx: Any) -> list[str]:
         return [name for names in SECTIONS.values() for name in names]
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.list_commands(ctx):
             hint = suggestion(cmd_name, self.list_commands(ctx))
             ctx.fail(f"There is no command {quoted(cmd_name)}. {hint}")
-        command: click.Command = import_module(f"sdgrank.cli.commands.{cmd_name}").command
-        return command
+        return typer.main.get_command(import_module(f"sdgrank.cli.commands.{cmd_name}").app)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, names in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl(
@@ -43,13 +46,22 @@ class Program(click.Group):
                     ]
                 )
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, *args: Any, **settings: Any) -> Any:
+        # Typer would set completion up only along with two options of its own.
+        completion_init()
+        return super().main(*args, **settings | {"complete_var": COMPLETE})
+
+    def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except typer.BadParameter as error:
+            # Pydantic, which checks values for Typer, puts its own category first.
+            error.message = error.message.removeprefix("Value error, ")
+            raise
+        except (typer.TyperException, typer.Exit, typer.Abort, BrokenPipeError):
             raise
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
+            typer.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except Exception as error:
             ctx.exit(_report(_expected(error)))
@@ -80,16 +92,26 @@ def _report(error: SdgrankError) -> int:
 
         tell(problems.to_terminal(error.problems))
     else:
-        click.echo(f"Error: {printable(str(error))}", err=True)
+        typer.echo(f"Error: {printable(str(error))}", err=True)
     return error.exit_status
 
 
-@click.group(
-    "sdgrank",
-    cls=Program,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Start with `sdgrank init`, then `sdgrank rank`. Each command has --help.",
-)
-@click.version_option(sdgrank.__version__, message="sdgrank %(version)s")
-def main() -> None:
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"sdgrank {sdgrank.__version__}")
+        raise typer.Exit
+
+
+main = App(name="sdgrank", cls=Program, context_settings={"help_option_names": ["--help", "-h"]})
+
+
+@main.callback(epilog="Start with `sdgrank init`, then `sdgrank rank`. Each command has --help.")
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
     """Choose a synthetic data generator for a purpose, and defend the choice."""

@@ -1,12 +1,14 @@
 """Arguments and options that several commands share."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import click
+import typer
 
+from sdgrank.cli.app import argument
 from sdgrank.cli.output import Output, refuse_to_destroy
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import listed
@@ -15,7 +17,6 @@ Command = Callable[..., Any]
 
 SPEC = Path("spec.yaml")
 EVALUATIONS = Path("evaluations.csv")
-PATH = click.Path(path_type=Path)
 
 _SUFFIXES = {
     ".txt": "text",
@@ -28,19 +29,22 @@ _SUFFIXES = {
     ".yml": "yaml",
 }
 
-purpose = click.option("--purpose", metavar="NAME", help="Only this purpose.")
-dataset = click.option("--dataset", metavar="NAME", help="Only this data set.")
+Purpose = Annotated[
+    str | None, typer.Option("--purpose", metavar="NAME", help="Only this purpose.")
+]
+Dataset = Annotated[
+    str | None, typer.Option("--dataset", metavar="NAME", help="Only this data set.")
+]
+SpecAndTables = Annotated[tuple[Path, ...], argument("[SPEC] [EVALUATIONS]...")]
+_OutputFile = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write to a file.")
+]
 
 
-def evaluations(help_text: str) -> Callable[[Command], Command]:
-    """`--evaluations F`, repeatable, passed on as `tables`."""
-    return click.option(
-        "--evaluations",
-        "tables",
-        type=PATH,
-        multiple=True,
-        metavar="FILE",
-        help=f"{help_text} Repeat for several files.",
+def evaluations(help_text: str) -> Any:
+    """`--evaluations FILE`, repeatable."""
+    return typer.Option(
+        "--evaluations", metavar="FILE", help=f"{help_text} Repeat for several files."
     )
 
 
@@ -49,58 +53,59 @@ def refuse_stdin(tables: tuple[Path, ...]) -> None:
         raise UsageError("Each spec reads the table anew, so name a file, not standard input.")
 
 
-def examples(*lines: str) -> str:
-    """A command's epilog. Click leaves a paragraph unwrapped if it starts with `\\b`."""
-    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+def spec_and_tables(files: tuple[Path, ...]) -> tuple[Path, tuple[Path, ...]]:
+    """What a `SpecAndTables` argument names, with the defaults filled in."""
+    from sdgrank.tables.scores.grid import is_table
 
-
-def spec_and_evaluations(command: Command) -> Command:
-    """`[SPEC] [EVALUATIONS]...`, passed on as `spec_file` and `tables`, with their defaults."""
-
-    @click.argument("files", nargs=-1, type=PATH, metavar="[SPEC] [EVALUATIONS]...")
-    @functools.wraps(command)
-    def wrapper(files: tuple[Path, ...], **others: Any) -> Any:
-        from sdgrank.tables.scores.grid import is_table
-
-        # `sdgrank rank results.csv` means the table, beside the usual spec.
-        spec_file = next((it for it in files if it.suffix.lower() in (".yaml", ".yml")), None)
-        if spec_file is None:
-            spec_file = files[0] if files and not is_table(files[0]) else SPEC
-        tables = [file for file in files if file is not spec_file]
-        return command(spec_file=spec_file, tables=tuple(tables) or (EVALUATIONS,), **others)
-
-    return wrapper
+    # `sdgrank rank results.csv` means the table, beside the usual spec.
+    spec = next((it for it in files if it.suffix.lower() in (".yaml", ".yml")), None)
+    if spec is None:
+        spec = files[0] if files and not is_table(files[0]) else SPEC
+    return spec, tuple(file for file in files if file is not spec) or (EVALUATIONS,)
 
 
 def output(*formats: str) -> Callable[[Command], Command]:
-    """`--format` and `-o`, passed on as `output`. The first format is the default.
+    """Fill a command's parameter `output` from `--format` and `-o`.
 
-    Put it last among the decorators. It refuses an `-o` that names any path passed to the command.
+    The first format is the default. An `-o` that names any path passed to the command is refused.
     """
+    format_option = typer.Option(
+        "--format",
+        case_sensitive=False,
+        metavar=f"[{'|'.join(formats)}]",
+        help=f"[default: {formats[0]}, or by the suffix of -o]",
+    )
+    added = {
+        "output_format": Annotated[Literal[formats] | None, format_option],
+        "output_file": _OutputFile,
+    }
 
     def decorate(command: Command) -> Command:
-        @click.option(
-            "--format",
-            "output_format",
-            type=click.Choice(formats, case_sensitive=False),
-            help=f"[default: {formats[0]}, or by the suffix of -o]",
-        )
-        @click.option(
-            "-o", "--output", "output_file", type=PATH, metavar="FILE", help="Write to a file."
-        )
         @functools.wraps(command)
-        def wrapper(**others: Any) -> Any:
-            chosen, file = others.pop("output_format"), others.pop("output_file")
-            if file is None or str(file) == "-":
-                return command(output=Output(chosen or formats[0], None), **others)
-            refuse_to_destroy(file, _paths(tuple(others.values())))
-            if file.name in (SPEC.name, EVALUATIONS.name) and "force" not in others:
-                refuse_to_destroy(file, [file])
-            return command(output=Output(chosen or _format_of(file, formats), file), **others)
+        def wrapper(output_format: str | None, output_file: Path | None, **others: Any) -> Any:
+            return command(output=_chosen(output_format, output_file, formats, others), **others)
 
+        # Typer finds a command's options in its signature.
+        own = [it for it in inspect.signature(command).parameters.values() if it.name != "output"]
+        new = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in added
+        ]
+        wrapper.__dict__["__signature__"] = inspect.Signature([*own, *new])
+        wrapper.__annotations__ = command.__annotations__ | added
         return wrapper
 
     return decorate
+
+
+def _chosen(
+    named: str | None, file: Path | None, formats: tuple[str, ...], others: dict[str, Any]
+) -> Output:
+    if file is None or str(file) == "-":
+        return Output(named or formats[0], None)
+    refuse_to_destroy(file, _paths(tuple(others.values())))
+    if "force" not in others:
+        refuse_to_destroy(file, [SPEC, EVALUATIONS, file.parent / SPEC, file.parent / EVALUATIONS])
+    return Output(named or _format_of(file, formats), file)
 
 
 def _format_of(file: Path, formats: tuple[str, ...]) -> str:

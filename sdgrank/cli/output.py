@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import click
+import typer
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -27,13 +27,13 @@ def show(report: RenderableType) -> None:
     screen = terminal.console()
     # A pipe on Windows has a code page, which lacks most of the letters that names may hold.
     text = terminal.render(report, screen).encode(screen.encoding, "replace")
-    click.echo(text.decode(screen.encoding), nl=False, color=True)
+    typer.echo(text.decode(screen.encoding), nl=False, color=True)
 
 
 def tell(message: RenderableType) -> None:
     """Progress and notes, which are no part of the result."""
     text = terminal.render(message, terminal.console(stderr=True))
-    click.echo(text, nl=False, err=True, color=True)
+    typer.echo(text, nl=False, err=True, color=True)
 
 
 def warn(message: str) -> None:

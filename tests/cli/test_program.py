@@ -2,23 +2,24 @@ import os
 import subprocess
 import sys
 
-import click
 import pytest
+import typer
+from typer.core import TyperGroup
 
 import sdgrank
 from sdgrank.cli.main import main
 
 
 def leaves(command, path=()):
-    if not isinstance(command, click.Group):
+    if not isinstance(command, TyperGroup):
         yield path
         return
-    context = click.Context(command)
+    context = typer.Context(command)
     for name in command.list_commands(context):
         yield from leaves(command.get_command(context, name), (*path, name))
 
 
-@pytest.mark.parametrize("path", list(leaves(main)), ids=" ".join)
+@pytest.mark.parametrize("path", list(leaves(typer.main.get_command(main))), ids=" ".join)
 def test_help_has_an_example_and_fits_80_columns(run, path):
     text = run(*path, "--help").stdout
     assert f"sdgrank {' '.join(path)}" in text.partition("Examples:")[2]
@@ -32,10 +33,10 @@ def test_version_and_a_mistyped_command(run):
 
 def test_completion(run, monkeypatch):
     assert "_SDGRANK_COMPLETE" in run("completion", "zsh").stdout
-    monkeypatch.setenv("_SDGRANK_COMPLETE", "bash_complete")
+    monkeypatch.setenv("_SDGRANK_COMPLETE", "complete_bash")
     monkeypatch.setenv("COMP_WORDS", "sdgrank rank --pu")
     monkeypatch.setenv("COMP_CWORD", "2")
-    assert run().stdout.strip() == "plain,--purpose"
+    assert run().stdout.strip() == "--purpose"
 
 
 def test_an_empty_folder_points_to_init(run):

@@ -1,1 +1,1 @@
-"""One thin module for each command; each defines `command`."""
+"""One thin module for each command; each defines a Typer `app`."""

@@ -2,11 +2,12 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+import typer
 
 from sdgrank.cli import ledger_options, options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, refuse_to_destroy, tell
 from sdgrank.core.errors import UsageError
 
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
     from sdgrank.ledger.audit.compare import LocalFiles
     from sdgrank.ledger.audit.result import Audit
 
+app = App()
 
-@click.command(
+
+@app.command(
     "audit",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank audit --ledger",
         "sdgrank audit --ledger ledger.jsonl --pin my-copy.pin --strict",
         "sdgrank audit --ledger --key auditor --accept one-key",
@@ -25,41 +28,42 @@ if TYPE_CHECKING:
         "sdgrank audit result.json",
     ),
 )
-@click.argument("subjects", nargs=-1, metavar="[WHERE... | RESULT.json]")
-@click.option("--ledger", "of_ledger", is_flag=True, help="Audit a ledger, not a saved result.")
-@click.option(
-    "--spec", type=options.PATH, metavar="FILE", help="The spec to compare. [default: spec.yaml]"
-)
-@options.evaluations("The table to compare. [default: evaluations.csv]")
-@ledger_options.purposes
-@click.option(
-    "--pin",
-    "pins",
-    type=options.PATH,
-    multiple=True,
-    metavar="FILE",
-    help="Your own copy of a pin, checked besides ledger.pin and its history in git.",
-)
-@click.option("--strict", is_flag=True, help="Fail on any warning that no auditor has accepted.")
-@click.option("--key", metavar="NAME|PATH", help="Sign the verdict, with an auditor's key.")
-@click.option(
-    "--accept",
-    multiple=True,
-    metavar="WARNING",
-    help="With --key: accept a warning by its id, or all that have a code. Repeatable.",
-)
 @options.output("text", "json", "markdown")
 def command(
-    subjects: tuple[str, ...],
-    of_ledger: bool,
-    spec: Path | None,
-    tables: tuple[Path, ...],
-    purposes: tuple[str, ...],
-    pins: tuple[Path, ...],
-    strict: bool,
-    key: str | None,
-    accept: tuple[str, ...],
     output: Output,
+    subjects: Annotated[tuple[str, ...], argument("[WHERE... | RESULT.json]")] = (),
+    of_ledger: Annotated[
+        bool, typer.Option("--ledger", help="Audit a ledger, not a saved result.")
+    ] = False,
+    spec: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The spec to compare. [default: spec.yaml]")
+    ] = None,
+    tables: Annotated[
+        tuple[Path, ...], options.evaluations("The table to compare. [default: evaluations.csv]")
+    ] = (),
+    purposes: ledger_options.Purposes = (),
+    pins: Annotated[
+        tuple[Path, ...],
+        typer.Option(
+            "--pin",
+            metavar="FILE",
+            help="Your own copy of a pin, checked besides ledger.pin and its history in git.",
+        ),
+    ] = (),
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on any warning that no auditor has accepted.")
+    ] = False,
+    key: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|PATH", help="Sign the verdict, with an auditor's key."),
+    ] = None,
+    accept: Annotated[
+        tuple[str, ...],
+        typer.Option(
+            metavar="WARNING",
+            help="With --key: accept a warning by its id, or all that have a code. Repeatable.",
+        ),
+    ] = (),
 ) -> None:
     """Confirm a recorded or saved ranking.
 
@@ -91,7 +95,7 @@ def command(
         audit = audit_saved(Path(subjects[0]), files, strict=strict)
         _report(audit, output)
     if not audit.consistent:
-        click.get_current_context().exit(1)
+        raise typer.Exit(1)
 
 
 def _of_ledger(

@@ -1,28 +1,34 @@
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, finish
+from sdgrank.cli.app import App, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command(
+
+@app.command(
     "compare",
-    epilog=options.examples("sdgrank compare", "sdgrank compare --truth panel.csv --format json"),
+    epilog=examples("sdgrank compare", "sdgrank compare --truth panel.csv --format json"),
 )
-@options.spec_and_evaluations
-@click.option(
-    "--truth",
-    type=options.PATH,
-    metavar="FILE",
-    help="A ranking to compare with: columns generator, rank and perhaps purpose.",
-)
-@options.purpose
-@options.dataset
 @options.output(*FORMATS)
-def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **settings: Any) -> None:
+def command(
+    output: Output,
+    files: options.SpecAndTables = (),
+    truth: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A ranking to compare with: columns generator, rank and perhaps purpose.",
+        ),
+    ] = None,
+    purpose: options.Purpose = None,
+    dataset: options.Dataset = None,
+) -> None:
     """Measure how far purposes, methods and metrics agree.
 
     Gives Kendall's tau-b and Spearman's rho between purposes, with two simpler methods and with a
@@ -30,5 +36,6 @@ def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **setting
     """
     from sdgrank.api.compare import compare
 
-    compared = compare(spec_file, tables, **settings)
+    spec, tables = options.spec_and_tables(files)
+    compared = compare(spec, tables, truth=truth, purpose=purpose, dataset=dataset)
     finish(output, compared, compared.result)

@@ -1,20 +1,23 @@
-import click
-from click.shell_completion import get_completion_class
+from typing import Annotated, Literal
 
-from sdgrank.cli import options
+import typer
+from typer._completion_shared import get_completion_script
+
+from sdgrank.cli.app import App, argument, examples
+from sdgrank.cli.main import COMPLETE
+
+app = App()
 
 
-@click.command(
+@app.command(
     "completion",
-    epilog=options.examples(
+    epilog=examples(
         'eval "$(sdgrank completion bash)"     # in ~/.bashrc',
         "sdgrank completion fish | source      # in ~/.config/fish/config.fish",
     ),
 )
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def command(context: click.Context, shell: str) -> None:
+def command(
+    shell: Annotated[Literal["bash", "zsh", "fish"], argument("{bash|zsh|fish}")],
+) -> None:
     """Print a script that makes the Tab key complete commands."""
-    completion = get_completion_class(shell)
-    assert completion
-    click.echo(completion(context.find_root().command, {}, "sdgrank", "_SDGRANK_COMPLETE").source())
+    typer.echo(get_completion_script(prog_name="sdgrank", complete_var=COMPLETE, shell=shell))

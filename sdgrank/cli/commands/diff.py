@@ -1,28 +1,39 @@
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, renderers
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, refuse_to_destroy, warn
 from sdgrank.core.errors import ProblemsError
 
+app = App()
 
-@click.command(
+
+@app.command(
     "diff",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank diff HEAD",
         "sdgrank diff origin/main specs/release.yaml --format markdown",
         "sdgrank diff old.yaml new.yaml --evaluations results.csv --exit-code",
     ),
 )
-@click.argument("old")
-@click.argument("new", required=False)
-@options.evaluations("Rank this table under both specs. [default: evaluations.csv, if it exists]")
-@click.option("--exit-code", is_flag=True, help="Exit with status 1 if the meaning changed.")
 @options.output(*FORMATS, "github")
 def command(
-    old: str, new: str | None, tables: tuple[Path, ...], exit_code: bool, output: Output
+    output: Output,
+    old: Annotated[str, argument("OLD")],
+    new: Annotated[str | None, argument("[NEW]")] = None,
+    tables: Annotated[
+        tuple[Path, ...],
+        options.evaluations(
+            "Rank this table under both specs. [default: evaluations.csv, if it exists]"
+        ),
+    ] = (),
+    exit_code: Annotated[
+        bool, typer.Option("--exit-code", help="Exit with status 1 if the meaning changed.")
+    ] = False,
 ) -> None:
     """Say what a change of spec means and whom it moves.
 
@@ -45,4 +56,4 @@ def command(
         warn(f"The usual table fits neither spec, so it is left out. {error.problems[0]}")
     output.write(**renderers(reviewed), github=reviewed.to_github)
     if exit_code and reviewed.changes:
-        raise click.exceptions.Exit(1)
+        raise typer.Exit(1)

@@ -1,13 +1,12 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-import click
+import typer
 from rich.console import Group
 from rich.text import Text
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import quoted
@@ -16,76 +15,79 @@ from sdgrank.report.toolkit import blocks, terminal
 if TYPE_CHECKING:
     from sdgrank.evaluation.result import Evaluation
 
+app = App()
 
-def _split(context: click.Context, option: click.Parameter, given: Any) -> tuple[str, ...]:
+
+def _split(given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name.strip() for text in given for name in text.split(",") if name.strip())
 
 
-def _types(context: click.Context, option: click.Parameter, given: Any) -> dict[str, str]:
+def _names(summary: str) -> Any:
+    return typer.Option(callback=_split, metavar="A,B", help=summary)
+
+
+def _types(given: tuple[str, ...]) -> dict[str, str]:
     for text in given:
         if "=" not in text:
-            raise click.BadParameter(f"{quoted(text)} is not COLUMN=TYPE.")
+            raise typer.BadParameter(f"{quoted(text)} is not COLUMN=TYPE.", param_hint="'--type'")
     return {text.rpartition("=")[0]: text.rpartition("=")[2].lower() for text in given}
 
 
-def _names(flag: str, summary: str) -> Callable[[options.Command], options.Command]:
-    return click.option(flag, multiple=True, callback=_split, metavar="A,B", help=summary)
-
-
-def _file(
-    *names: str, summary: str, required: bool = False
-) -> Callable[[options.Command], options.Command]:
-    return click.option(*names, type=options.PATH, metavar="FILE", required=required, help=summary)
-
-
-@click.command(
+@app.command(
     "evaluate",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank evaluate synthetic/*.csv --real train.csv --holdout test.csv",
         "sdgrank evaluate ctgan=out.csv --real train.csv --metrics hellinger,pcd",
         "sdgrank evaluate synthetic/*.csv --real train.csv -o evaluations.csv",
         "sdgrank evaluate synthetic/*.csv --real train.csv --check evaluations.csv",
     ),
 )
-@click.argument("synthetic", nargs=-1, required=True)
-@_file("--real", summary="The table that the generators were fitted on.", required=True)
-@_file("--holdout", summary="Real rows that no generator has seen.")
-@click.option("--target", metavar="COLUMN", help="The column for models to predict.")
-@_names("--metrics", "[default: the spec's, or else all that apply]")
-@_file("--spec", "spec_file", summary="[default: spec.yaml, if it is there]")
-@_names("--quasi-identifiers", "Columns that an attacker may know.")
-@_names("--sensitive", "Columns that an attacker wants to learn.")
-@_names("--protected", "Columns that define groups, for fairness.")
-@_names("--ignore", "Columns to leave out.")
-@click.option(
-    "--type",
-    "types",
-    multiple=True,
-    callback=_types,
-    metavar="COLUMN=TYPE",
-    help="numeric, date, categorical, identifier or text.",
-)
-@click.option("--seed", type=click.IntRange(0), metavar="N", help="[default: 0]")
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads. [default: every core]")
-@click.option("--no-references", is_flag=True, help="Omit the copy and the fresh real rows.")
-@click.option("--details", is_flag=True, help="Show values by column, pair and model.")
-@_file("--check", summary="Confirm a table that was computed before.")
-@click.option("--force", is_flag=True, help="Replace a table that exists.")
 @options.output("text", "json", "csv", "markdown", "html")
 def command(
-    synthetic: tuple[str, ...],
-    real: Path,
-    holdout: Path | None,
-    metrics: tuple[str, ...],
-    spec_file: Path | None,
-    seed: int | None,
-    jobs: int | None,
-    no_references: bool,
-    details: bool,
-    check: Path | None,
-    force: bool,
     output: Output,
-    **columns: Any,
+    synthetic: Annotated[tuple[str, ...], argument("SYNTHETIC...")],
+    real: Annotated[
+        Path, typer.Option(metavar="FILE", help="The table that the generators were fitted on.")
+    ],
+    holdout: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Real rows that no generator has seen.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column for models to predict.")
+    ] = None,
+    metrics: Annotated[
+        tuple[str, ...], _names("[default: the spec's, or else all that apply]")
+    ] = (),
+    spec_file: Annotated[
+        Path | None,
+        typer.Option("--spec", metavar="FILE", help="[default: spec.yaml, if it is there]"),
+    ] = None,
+    quasi_identifiers: Annotated[
+        tuple[str, ...], _names("Columns that an attacker may know.")
+    ] = (),
+    sensitive: Annotated[tuple[str, ...], _names("Columns that an attacker wants to learn.")] = (),
+    protected: Annotated[tuple[str, ...], _names("Columns that define groups, for fairness.")] = (),
+    ignore: Annotated[tuple[str, ...], _names("Columns to leave out.")] = (),
+    types: Annotated[
+        tuple[str, ...],
+        typer.Option(
+            "--type", metavar="COLUMN=TYPE", help="numeric, date, categorical, identifier or text."
+        ),
+    ] = (),
+    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="[default: 0]")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Threads. [default: every core]")
+    ] = None,
+    no_references: Annotated[
+        bool, typer.Option("--no-references", help="Omit the copy and the fresh real rows.")
+    ] = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Show values by column, pair and model.")
+    ] = False,
+    check: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Confirm a table that was computed before.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a table that exists.")] = False,
 ) -> None:
     """Compute metrics for synthetic tables.
 
@@ -95,6 +97,14 @@ def command(
     from sdgrank.spec.load import load_spec
     from sdgrank.spec.model import TableNames
 
+    columns: dict[str, Any] = {
+        "target": target,
+        "quasi_identifiers": quasi_identifiers,
+        "sensitive": sensitive,
+        "protected": protected,
+        "ignore": ignore,
+        "types": _types(types),
+    }
     files = plan.name_files(synthetic)
     _guard(output, list(files.values()), force=force, checking=check is not None)
     if spec_file is None and options.SPEC.exists():
@@ -109,6 +119,7 @@ def command(
     from sdgrank.evaluation.evaluator import prepare
     from sdgrank.evaluation.run import run
     from sdgrank.report.evaluation.sections import column_types
+    from sdgrank.report.toolkit.progress import progress_bar
 
     names = spec.table if spec else TableNames()
     recorded = Recorded.read(check, wanted or (), names) if check else None
@@ -118,7 +129,7 @@ def command(
         no_references |= not recorded.has_references
     evaluator = prepare(real, holdout, plan.choose_roles(spec, **columns), seed or 0)
     tell(Group(blocks.to_terminal([column_types(evaluator.typing)]), ""))
-    with _progress() as progress:
+    with progress_bar("Measuring") as bar:
         evaluation = run(
             evaluator,
             files,
@@ -126,7 +137,7 @@ def command(
             with_references=not no_references,
             jobs=jobs,
             with_pictures=output.format == "html",
-            progress=progress,
+            progress=bar.update,
         )
     for caution in evaluation.cautions:
         warn(caution)
@@ -145,7 +156,7 @@ def command(
         _write(evaluation, output, details=details)
     for error in evaluation.errors:
         tell(Text.assemble(("Error: ", terminal.BAD), str(error)))
-    click.get_current_context().exit(status)
+    raise typer.Exit(status)
 
 
 def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -> None:
@@ -184,14 +195,3 @@ def _write(evaluation: "Evaluation", output: Output, *, details: bool) -> None:
         markdown=lambda: blocks.to_markdown(evaluation_sections.sections(evaluation)),
         html=lambda: _html(evaluation),
     )
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-
-    screen = terminal.console(stderr=True)
-    columns = ("Measuring", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,25 +1,32 @@
-from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, finish
+from sdgrank.cli.app import App, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command(
+
+@app.command(
     "explain",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank explain",
         "sdgrank explain --purpose public-release --generator ctgan",
     ),
 )
-@options.spec_and_evaluations
-@options.purpose
-@click.option("--generator", metavar="NAME", help="Only this generator, against the winner.")
-@options.dataset
 @options.output(*FORMATS)
-def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **only: str | None) -> None:
+def command(
+    output: Output,
+    files: options.SpecAndTables = (),
+    purpose: options.Purpose = None,
+    generator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this generator, against the winner.")
+    ] = None,
+    dataset: options.Dataset = None,
+) -> None:
     """Say why each generator stands where it does.
 
     Shows what each metric adds to a score, which values it favours, and what separates first from
@@ -27,5 +34,6 @@ def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **only: s
     """
     from sdgrank.api.explain import explain
 
-    explained = explain(spec_file, tables, **only)
+    spec, tables = options.spec_and_tables(files)
+    explained = explain(spec, tables, purpose=purpose, generator=generator, dataset=dataset)
     finish(output, explained, explained.result)

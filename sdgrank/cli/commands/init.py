@@ -1,36 +1,46 @@
 import shlex
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import show
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.files import shipped, write_new
 from sdgrank.core.phrases import listed
 from sdgrank.report.toolkit import terminal
 
+app = App()
 
-@click.command(
+
+@app.command(
     "init",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank init example",
         "sdgrank init --from results.csv",
         "sdgrank init --real train.csv --target income",
     ),
 )
-@click.argument("folder", type=options.PATH, default=Path(), metavar="[DIR]")
-@click.option(
-    "--from",
-    "tables",
-    type=options.PATH,
-    multiple=True,
-    metavar="TABLE",
-    help="Draft a spec for this table of metric values. Repeat for several files.",
-)
-@click.option("--real", type=options.PATH, metavar="DATA", help="Draft a spec for this real data.")
-@click.option("--target", metavar="COLUMN", help="With --real: the column that models predict.")
-def command(folder: Path, tables: tuple[Path, ...], real: Path | None, target: str | None) -> None:
+def command(
+    folder: Annotated[Path, argument("[DIR]")] = Path(),
+    tables: Annotated[
+        tuple[Path, ...],
+        typer.Option(
+            "--from",
+            metavar="TABLE",
+            help="Draft a spec for this table of metric values. Repeat for several files.",
+        ),
+    ] = (),
+    real: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Draft a spec for this real data.")
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="With --real: the column that models predict."),
+    ] = None,
+) -> None:
     """Start a project: a working example, or a draft spec.
 
     Beside spec.yaml goes its schema, from which editors complete and check it. No file is ever

@@ -1,18 +1,20 @@
-import click
+from typing import Annotated
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.group("key", epilog=options.examples("sdgrank key new data-team"))
-def command() -> None:
+
+@app.callback(epilog=examples("sdgrank key new data-team"))
+def key() -> None:
     """Make a key to sign with."""
 
 
-@command.command(epilog=options.examples("sdgrank key new data-team"))
-@click.argument("name")
+@app.command(epilog=examples("sdgrank key new data-team"))
 @options.output("text", "json")
-def new(name: str, output: Output) -> None:
+def new(output: Output, name: Annotated[str, argument("NAME")]) -> None:
     """Write NAME.priv and NAME.pub, in Sawtooth's format.
 
     They go to the folder SDGRANK_KEYS, by default ~/.sawtooth/keys. No key is ever overwritten.

@@ -1,37 +1,43 @@
 from pathlib import Path
+from typing import Annotated, Literal
 
-import click
+import typer
 
-from sdgrank.cli import ledger_options, options
+from sdgrank.cli import ledger_options, ledger_reading, options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.ledger_options import conclude, opened, writing
-from sdgrank.cli.ledger_reading import export, log, show
 from sdgrank.cli.output import Output, tell, warn
 from sdgrank.core.errors import InputError
 
-_ROLE = click.Choice(("admin", "manager", "scientist", "auditor"), case_sensitive=False)
+_Role = Annotated[
+    Literal["admin", "manager", "scientist", "auditor"], argument("ROLE", case_sensitive=False)
+]
+
+app = App()
 
 
-@click.group(
-    "ledger",
-    commands=[log, show, export],
-    epilog=options.examples(
+@app.callback(
+    epilog=examples(
         "sdgrank ledger init",
         "sdgrank ledger grant auditor privacy-office.pub",
         "sdgrank ledger log",
         "sdgrank ledger show rankings",
     ),
 )
-def command() -> None:
+def ledger() -> None:
     """Found a ledger, grant its roles, read it or move it."""
 
 
-@command.command(
-    epilog=options.examples("sdgrank ledger init", "sdgrank ledger init --ledger http://host:8008")
+app.add_typer(ledger_reading.app)
+
+
+@app.command(
+    epilog=examples("sdgrank ledger init", "sdgrank ledger init --ledger http://host:8008")
 )
-@ledger_options.key
-@ledger_options.where
 @options.output("text", "json")
-def init(key: str | None, where: str | None, output: Output) -> None:
+def init(
+    output: Output, key: ledger_options.Key = None, where: ledger_options.Where = None
+) -> None:
     """Found a ledger, and write ledger.pin to commit.
 
     The founder is admin, manager and scientist. The key is made if it is missing.
@@ -64,20 +70,25 @@ def init(key: str | None, where: str | None, output: Output) -> None:
         warn(f"Git holds an earlier {pin.FILE} here, so audits will find this ledger swapped.")
 
 
-@command.command(
-    epilog=options.examples(
+@app.command(
+    epilog=examples(
         "sdgrank ledger grant scientist data-team",
         'sdgrank ledger grant auditor privacy-office.pub --name "Privacy office"',
     )
 )
-@click.argument("role", type=_ROLE, metavar="ROLE")
-@click.argument("holder", metavar="KEY")
-@click.option("--name", help="What reports call the holder. [default: the key file's name]")
-@ledger_options.key
-@ledger_options.where
 @options.output("text", "json")
 def grant(
-    role: str, holder: str, name: str | None, key: str | None, where: str | None, output: Output
+    output: Output,
+    role: _Role,
+    holder: Annotated[str, argument("KEY")],
+    name: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="What reports call the holder. [default: the key file's name]"
+        ),
+    ] = None,
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
 ) -> None:
     """Give a role to a key, as an admin.
 
@@ -92,34 +103,31 @@ def grant(
     conclude(receipt, output)
 
 
-@command.command(
-    epilog=options.examples(
+@app.command(
+    epilog=examples(
         "sdgrank ledger revoke scientist data-team",
         "sdgrank ledger revoke scientist data-team --compromised-since 12",
     )
 )
-@click.argument("role", type=_ROLE, metavar="ROLE")
-@click.argument("holder", metavar="KEY")
-@click.option(
-    "--compromised-since",
-    "since",
-    type=click.IntRange(1, 10**12),
-    metavar="N",
-    help="The key was in the wrong hands from statement N on. It loses its other roles too, and "
-    "audits warn of what it signed.",
-)
-@ledger_options.reason
-@ledger_options.key
-@ledger_options.where
 @options.output("text", "json")
 def revoke(
-    role: str,
-    holder: str,
-    since: int | None,
-    reason: str,
-    key: str | None,
-    where: str | None,
     output: Output,
+    role: _Role,
+    holder: Annotated[str, argument("KEY")],
+    since: Annotated[
+        int | None,
+        typer.Option(
+            "--compromised-since",
+            min=1,
+            max=10**12,
+            metavar="N",
+            help="The key was in the wrong hands from statement N on. It loses its other roles "
+            "too, and audits warn of what it signed.",
+        ),
+    ] = None,
+    reason: ledger_options.Reason = "",
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
 ) -> None:
     """Take a role from a key, as an admin.
 
@@ -141,12 +149,14 @@ def revoke(
         )
 
 
-@command.command(epilog=options.examples("sdgrank ledger push http://host:8008"))
-@click.argument("url")
-@ledger_options.key
-@ledger_options.where
+@app.command(epilog=examples("sdgrank ledger push http://host:8008"))
 @options.output("text", "json")
-def push(url: str, key: str | None, where: str | None, output: Output) -> None:
+def push(
+    output: Output,
+    url: Annotated[str, argument("URL")],
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
+) -> None:
     """Move a file ledger onto Sawtooth, as an admin.
 
     The file is sealed, and ledger.pin then points to URL. If the move is cut short, run it again.

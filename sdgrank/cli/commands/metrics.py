@@ -1,18 +1,20 @@
 """`sdgrank metrics`"""
 
-import click
+from typing import Annotated
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command(
+
+@app.command(
     "metrics",
-    epilog=options.examples("sdgrank metrics", "sdgrank metrics accuracy dcr"),
+    epilog=examples("sdgrank metrics", "sdgrank metrics accuracy dcr"),
 )
-@click.argument("ids", nargs=-1, metavar="[ID]...")
 @options.output("text", "json", "markdown")
-def command(ids: tuple[str, ...], output: Output) -> None:
+def command(output: Output, ids: Annotated[tuple[str, ...], argument("[ID]...")] = ()) -> None:
     """List the metrics that sdgrank can compute.
 
     With ids, show those metrics in full.

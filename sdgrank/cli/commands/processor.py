@@ -1,26 +1,22 @@
 import logging
 import re
 from importlib.util import find_spec
+from typing import Annotated
 
-import click
+import typer
 
-from sdgrank.cli import options
+from sdgrank.cli.app import App, examples
 from sdgrank.core.errors import UsageError
 
+app = App()
 
-@click.command(
-    "processor", epilog=options.examples("sdgrank processor --connect tcp://validator:4004")
-)
-@click.option(
-    "-C",
-    "--connect",
-    "url",
-    default="tcp://localhost:4004",
-    show_default=True,
-    metavar="URL",
-    help="The validator's component port.",
-)
-def command(url: str) -> None:
+
+@app.command("processor", epilog=examples("sdgrank processor --connect tcp://validator:4004"))
+def command(
+    url: Annotated[
+        str, typer.Option("-C", "--connect", metavar="URL", help="The validator's component port.")
+    ] = "tcp://localhost:4004",
+) -> None:
     """Run the Sawtooth transaction processor.
 
     One runs beside each validator, judging every statement and computing the rankings on chain.

@@ -1,35 +1,31 @@
 import gc
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-import click
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import renderers, require_winners
+from sdgrank.cli.app import App, examples
 from sdgrank.cli.output import Output
 
 if TYPE_CHECKING:
     from sdgrank.ranking.result import Result
 
+app = App()
 
-@click.command(
+
+@app.command(
     "rank",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank rank",
         "sdgrank rank spec.yaml results.xlsx --purpose public-release",
         "sdgrank rank -o report.html",
     ),
 )
-@options.spec_and_evaluations
-@options.purpose
-@options.dataset
 @options.output("text", "json", "csv", "markdown", "html")
 def command(
-    spec_file: Path,
-    tables: tuple[Path, ...],
-    purpose: str | None,
-    dataset: str | None,
     output: Output,
+    files: options.SpecAndTables = (),
+    purpose: options.Purpose = None,
+    dataset: options.Dataset = None,
 ) -> None:
     """Rank the generators for each purpose.
 
@@ -42,7 +38,7 @@ def command(
     from sdgrank.api.rank import rank
     from sdgrank.report.ranking.summary import to_csv
 
-    result = rank(spec_file, tables, purpose=purpose, dataset=dataset)
+    result = rank(*options.spec_and_tables(files), purpose=purpose, dataset=dataset)
     output.write(
         **renderers(result),
         csv=lambda: to_csv(result),

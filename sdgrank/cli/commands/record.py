@@ -1,8 +1,10 @@
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import ledger_options, options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.ledger_options import conclude, writing
 from sdgrank.cli.output import Output, warn
 from sdgrank.core.errors import InputError
@@ -10,29 +12,32 @@ from sdgrank.core.phrases import listed, quoted
 
 _MOST_SHOWN = 20
 
+app = App()
 
-@click.group(
-    "record",
-    epilog=options.examples(
+
+@app.callback(
+    epilog=examples(
         "sdgrank record spec",
         "sdgrank record evaluations",
         "sdgrank record release synthetic.csv --purpose A --generator mice_lr",
     ),
 )
-def command() -> None:
+def record() -> None:
     """Sign a spec, evaluations or a release into the ledger.
 
     Recording the same thing twice changes nothing.
     """
 
 
-@command.command(epilog=options.examples('sdgrank record spec --reason "Approved on 3 May"'))
-@click.argument("spec_file", type=options.PATH, default=options.SPEC, metavar="[SPEC]")
-@ledger_options.reason
-@ledger_options.key
-@ledger_options.where
+@app.command(epilog=examples('sdgrank record spec --reason "Approved on 3 May"'))
 @options.output("text", "json")
-def spec(spec_file: Path, reason: str, key: str | None, where: str | None, output: Output) -> None:
+def spec(
+    output: Output,
+    spec_file: Annotated[Path, argument("[SPEC]")] = options.SPEC,
+    reason: ledger_options.Reason = "",
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
+) -> None:
     """Record the spec, as a manager.
 
     It supersedes the spec before it, and the rankings made under that one.
@@ -51,25 +56,20 @@ def spec(spec_file: Path, reason: str, key: str | None, where: str | None, outpu
     conclude(receipt, output, [*at_most(_MOST_SHOWN, map(str, changed)), next_step])
 
 
-@command.command(
-    epilog=options.examples(
+@app.command(
+    epilog=examples(
         "sdgrank record evaluations",
         "sdgrank record evaluations results.xlsx --purpose public-release",
     )
 )
-@click.argument("tables", nargs=-1, type=options.PATH, metavar="[EVALUATIONS]...")
-@ledger_options.purposes
-@ledger_options.reason
-@ledger_options.key
-@ledger_options.where
 @options.output("text", "json")
 def evaluations(
-    tables: tuple[Path, ...],
-    purposes: tuple[str, ...],
-    reason: str,
-    key: str | None,
-    where: str | None,
     output: Output,
+    tables: Annotated[tuple[Path, ...], argument("[EVALUATIONS]...")] = (),
+    purposes: ledger_options.Purposes = (),
+    reason: ledger_options.Reason = "",
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
 ) -> None:
     """Record the evaluations, as a scientist.
 
@@ -93,27 +93,21 @@ def evaluations(
         warn(f"No generator qualifies for {listed(unserved)}, so none can be released for it.")
 
 
-@command.command(
-    epilog=options.examples(
+@app.command(
+    epilog=examples(
         "sdgrank record release synthetic.csv --purpose A --generator mice_lr",
         'sdgrank record release bn.csv --purpose A --generator bn --reason "Licence"',
     )
 )
-@click.argument("released", type=options.PATH, metavar="FILE")
-@click.option("--purpose", required=True, metavar="NAME", help="What the file is released for.")
-@click.option("--generator", required=True, metavar="NAME", help="The generator that made it.")
-@ledger_options.reason
-@ledger_options.key
-@ledger_options.where
 @options.output("text", "json")
 def release(
-    released: Path,
-    purpose: str,
-    generator: str,
-    reason: str,
-    key: str | None,
-    where: str | None,
     output: Output,
+    released: Annotated[Path, argument("FILE")],
+    purpose: Annotated[str, typer.Option(metavar="NAME", help="What the file is released for.")],
+    generator: Annotated[str, typer.Option(metavar="NAME", help="The generator that made it.")],
+    reason: ledger_options.Reason = "",
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
 ) -> None:
     """Record that a file is released, as a manager.
 

@@ -1,13 +1,18 @@
-import click
+from typing import Annotated, Literal
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command("schema", epilog=options.examples("sdgrank schema spec -o spec.schema.json"))
-@click.argument("kind", type=click.Choice(["spec", "study", "result"]), default="spec")
+
+@app.command("schema", epilog=examples("sdgrank schema spec -o spec.schema.json"))
 @options.output("json")
-def command(kind: str, output: Output) -> None:
+def command(
+    output: Output,
+    kind: Annotated[Literal["spec", "study", "result"], argument("[spec|study|result]")] = "spec",
+) -> None:
     """Print a JSON Schema, for editors and other tools."""
     from sdgrank.spec.schema import schema_text
 

@@ -1,27 +1,35 @@
-from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, finish
+from sdgrank.cli.app import App, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command(
+
+@app.command(
     "sensitivity",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank sensitivity",
         "sdgrank sensitivity --purpose public-release --samples 100000 --format json",
     ),
 )
-@options.spec_and_evaluations
-@options.purpose
-@options.dataset
-@click.option("--samples", default=10_000, show_default=True, help="How many weightings to draw.")
-@click.option("--seed", default=0, show_default=True, help="The same seed gives the same figures.")
 @options.output(*FORMATS)
-def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **settings: Any) -> None:
+def command(
+    output: Output,
+    files: options.SpecAndTables = (),
+    purpose: options.Purpose = None,
+    dataset: options.Dataset = None,
+    samples: Annotated[
+        int, typer.Option(metavar="INTEGER", help="How many weightings to draw.")
+    ] = 10_000,
+    seed: Annotated[
+        int, typer.Option(metavar="INTEGER", help="The same seed gives the same figures.")
+    ] = 0,
+) -> None:
     """Say how firm each ranking is.
 
     Shows who wins under other weights, the smallest change of one weight that changes the winner,
@@ -29,5 +37,6 @@ def command(spec_file: Path, tables: tuple[Path, ...], output: Output, **setting
     """
     from sdgrank.api.sensitivity import sensitivity
 
-    probed = sensitivity(spec_file, tables, **settings)
-    finish(output, probed, probed.result)
+    spec, tables = options.spec_and_tables(files)
+    found = sensitivity(spec, tables, purpose=purpose, dataset=dataset, samples=samples, seed=seed)
+    finish(output, found, found.result)

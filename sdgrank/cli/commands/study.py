@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
-import click
+import typer
 from rich.text import Text
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
 from sdgrank.core.phrases import counted, quoted
@@ -25,36 +26,42 @@ if TYPE_CHECKING:
 
 SECONDS_BETWEEN_LINES = 30
 
+app = App()
 
-@click.command(
+
+@app.command(
     "study",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank study --dry-run",
         "sdgrank study study.yaml --jobs 4",
         "sdgrank study --cluster tls://head-node:8786 --out results",
         "sdgrank study --keep ~/kept --keep-only ctgan",
     ),
 )
-@click.argument("study_file", type=options.PATH, default="study.yaml", metavar="[STUDY]")
-@click.option(
-    "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Runs at once. [default: 1]"
-)
-@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler. It gets the real rows.")
-@click.option("--allow-plaintext", is_flag=True, help="Allow a remote cluster without TLS.")
-@click.option(
-    "--out", type=options.PATH, default=".", metavar="DIR", help="For evaluations.csv. [default: .]"
-)
-@click.option(
-    "--keep", type=options.PATH, metavar="DIR", help="Keep splits, synthetic files and logs."
-)
-@click.option(
-    "--keep-only", multiple=True, metavar="NAME", help="Keep only this generator's files."
-)
-@click.option("--fresh", is_flag=True, help="Reuse no earlier result.")
-@click.option("--force", is_flag=True, help="Replace a table that exists, and retry failed runs.")
-@click.option("--dry-run", is_flag=True, help="Show what would run.")
 @options.output("text", "json")
-def command(study_file: Path, dry_run: bool, output: Output, **chosen: Any) -> None:
+def command(
+    output: Output,
+    study_file: Annotated[Path, argument("[STUDY]")] = Path("study.yaml"),
+    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="Runs at once.")] = 1,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler. It gets the real rows.")
+    ] = None,
+    allow_plaintext: Annotated[
+        bool, typer.Option("--allow-plaintext", help="Allow a remote cluster without TLS.")
+    ] = False,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For evaluations.csv.")] = Path(),
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep splits, synthetic files and logs.")
+    ] = None,
+    keep_only: Annotated[
+        tuple[str, ...], typer.Option(metavar="NAME", help="Keep only this generator's files.")
+    ] = (),
+    fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier result.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a table that exists, and retry failed runs.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would run.")] = False,
+) -> None:
     """Split the data, run generators and measure what they make.
 
     STUDY is study.yaml unless you name another. It runs the commands in that file, so read one
@@ -79,10 +86,20 @@ def command(study_file: Path, dry_run: bool, output: Output, **chosen: Any) -> N
     from sdgrank.report.study import formats as study
     from sdgrank.report.study import text as study_text
 
-    own_files = [(chosen["out"] / name).resolve() for name in (TABLE, RUNS, STORE)]
+    own_files = [(out / name).resolve() for name in (TABLE, RUNS, STORE)]
     if output.file and output.file.resolve() in own_files:
         raise UsageError(f"The study writes {output.file} itself. -o is for its summary.")
-    with open_session(study_file, Options(**chosen), dry_run=dry_run) as session:
+    chosen = Options(
+        jobs=jobs,
+        cluster=cluster,
+        allow_plaintext=allow_plaintext,
+        out=out,
+        keep=keep,
+        keep_only=keep_only,
+        fresh=fresh,
+        force=force,
+    )
+    with open_session(study_file, chosen, dry_run=dry_run) as session:
         if output.file:
             refuse_to_destroy(output.file, session.plan.inputs())
         for caution in session.cautions:

@@ -1,23 +1,31 @@
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
 from sdgrank.cli import options
+from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output
 
+app = App()
 
-@click.command(
+
+@app.command(
     "validate",
-    epilog=options.examples(
+    epilog=examples(
         "sdgrank validate",
         "sdgrank validate spec.yaml --evaluations evaluations.csv",
         "sdgrank validate specs/*.yaml --format github",
     ),
 )
-@click.argument("files", nargs=-1, type=options.PATH, metavar="[SPEC]...")
-@options.evaluations("Check that this table fits the spec.")
 @options.output("text", "json", "markdown", "github")
-def command(files: tuple[Path, ...], tables: tuple[Path, ...], output: Output) -> None:
+def command(
+    output: Output,
+    files: Annotated[tuple[Path, ...], argument("[SPEC]...")] = (),
+    tables: Annotated[
+        tuple[Path, ...], options.evaluations("Check that this table fits the spec.")
+    ] = (),
+) -> None:
     """Check specs and study files, and report every fault.
 
     SPEC is spec.yaml unless you name others. The exit status is 1 if there is an error; warnings
@@ -38,4 +46,4 @@ def command(files: tuple[Path, ...], tables: tuple[Path, ...], output: Output) -
         github=lambda: report.to_github(problems),
     )
     if not report.is_valid(problems):
-        raise click.exceptions.Exit(1)
+        raise typer.Exit(1)

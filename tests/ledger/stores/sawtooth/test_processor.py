@@ -123,7 +123,8 @@ def test_a_transaction_reaches_only_the_ledger_that_it_names(validator, processo
 
 
 def test_a_bug_in_the_contract_is_a_refusal_and_not_a_stalled_chain(validator, node, chain):
-    bug = "from sdgrank.ledger import contract; contract.KINDS['grant'] = (None, lambda *_: 1 / 0)"
+    bug = "from sdgrank.ledger.contract.apply import KINDS\n"
+    bug += "KINDS['grant'] = (None, lambda *_: 1 / 0)"
     processor = Processor(validator, prelude=bug)
     try:
         assert verdict(node, chain, chain.raws[0]) is None
