@@ -143,7 +143,7 @@ def evaluate(
         seed = recorded.seed if seed is None else seed
         references &= recorded.has_references
 
-    evaluator = prepare(real, holdout, roles, seed or 0)
+    evaluator = prepare(real, holdout, roles, seed or 0, spec=spec)
     observer.typed(evaluator.typing)
     evaluation = engine.evaluate(
         evaluator,

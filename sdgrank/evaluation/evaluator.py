@@ -9,11 +9,12 @@ import numpy as np
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import percent, quoted, suggestion
 from sdgrank.evaluation.result import Source, extra_columns_note
-from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.context import ALPHA, Comparison, RealData
 from sdgrank.metrics.encoding.encoder import Encoder, learn
 from sdgrank.metrics.encoding.table import Table, row_hashes
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
+from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.data import Data, DataSource, read_data
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing
 
@@ -40,12 +41,18 @@ class Evaluator:
 
 
 def prepare(
-    real: DataSource, holdout: "DataSource | None" = None, roles: Roles | None = None, seed: int = 0
+    real: DataSource,
+    holdout: "DataSource | None" = None,
+    roles: Roles | None = None,
+    seed: int = 0,
+    *,
+    spec: Spec | None = None,
+    alpha: float = ALPHA,
 ) -> Evaluator:
     data = read_data(real, "The real table")
     roles = _resolve(roles or Roles(), data)
     learnt = learn(data, roles)
-    real_data = RealData(learnt.table, None, roles, seed)
+    real_data = RealData(learnt.table, None, roles, seed, spec=spec, alpha=alpha)
     if holdout is None:
         return Evaluator(real_data, learnt.encoder, describe(data), None)
 

@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 from sdgrank.metrics.cache import Cache
 from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Cause, Need, UndefinedError
+from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.roles import Roles
+
+ALPHA = 0.01
+"""How often the leak tests together may accuse an honest table. A study shares it among runs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,9 @@ class RealData:
     seed: int
     holdout_fault: str | None = None
     """Why the holdout that was given cannot serve as one."""
+    spec: Spec | None = None
+    """For its analyses and rules."""
+    alpha: float = ALPHA
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property

@@ -78,6 +78,8 @@ class Value:
     details: Mapping[str, Any] = field(default_factory=dict)
     reason: str | None = None
     cause: Cause | None = None
+    interval: tuple[float, float] | None = None
+    """Where 95% of the values would lie that other tables from the same generator give."""
 
     @classmethod
     def undefined(cls, reason: str, cause: Cause = Cause.DEGENERATE) -> "Value":
@@ -109,6 +111,10 @@ class Metric:
     """Whether it fits a model or samples, so that the seed and library versions can move it."""
     pooled: bool = False
     """Whether it stacks both tables, so that it improves as their sizes move apart."""
+    resampled: bool = False
+    """Whether it is cheap enough to be given an interval by measuring subsamples."""
+    weighted: bool = False
+    """Whether it uses survey weights."""
     group: str | None = None
     """Metrics that share slow cached work name one group, and then run on one thread."""
 

@@ -59,7 +59,16 @@ class Encoder:
             values.append(encoded)
             known.append(real)
         extra = [name for name in data.table.column_names if name not in found.values()]
-        table = Table(self.columns, tuple(values))
+        measured = {column.name for column in self.columns}
+        others = {name: theirs for name, theirs in found.items() if name not in measured}
+        others |= {name: name for name in extra}
+        withheld = {name: _as_text(data.cells(theirs)) for name, theirs in others.items()}
+        unseen = {
+            column.name: vocabulary.labels[len(column.labels) :]
+            for column, vocabulary in zip(self.columns, known, strict=True)
+            if isinstance(vocabulary, Vocabulary)
+        }
+        table = Table(self.columns, tuple(values), withheld, unseen)
         return Encoded(table, replace(self, known=tuple(known)), tuple(extra))
 
     def leaked_identifiers(self, data: Data) -> dict[str, int]:
@@ -100,7 +109,12 @@ def learn(data: Data, roles: Roles) -> Encoded:
             "ignored. Say what they hold with --type or columns.types."
         )
     encoder = Encoder(tuple(typing), tuple(columns), tuple(known), identifiers)
-    return Encoded(Table(encoder.columns, tuple(values)), encoder)
+    withheld = {it.name: _as_text(data.cells(it.name)) for it in typing if not it.kind.measured}
+    return Encoded(Table(encoder.columns, tuple(values), withheld), encoder)
+
+
+def _as_text(cells: Cells) -> pa.Array:
+    return pc.if_else(cells.is_gap, None, cells.distinct).take(cells.positions)
 
 
 def _read(cells: Cells, data: Data, roles: Roles) -> Reading:

@@ -1,11 +1,12 @@
 """A data table as every metric sees it: one array a column, encoded by the real table's rules."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import Cache, cached
@@ -52,6 +53,15 @@ class Table:
 
     columns: tuple[Column, ...]
     values: tuple[NDArray[Any], ...]
+    withheld: Mapping[str, pa.Array] = field(default_factory=dict)
+    """The columns that only leak tests and rules may see, as trimmed text with nulls: identifiers,
+    free text, ignored columns, and any that the real table lacks."""
+    unseen: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column, the labels of the codes above the real table's."""
+    person: Integers | None = None
+    """For each row its person, numbered from 0 with none left out. None if each row is one."""
+    weights: Floats | None = None
+    """Survey weights."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -69,12 +79,33 @@ class Table:
     def categorical(self) -> list[int]:
         return [index for index, column in enumerate(self.columns) if not column.is_numeric]
 
+    @cached_property
+    def people(self) -> int:
+        return len(self) if self.person is None else int(self.person.max(initial=-1)) + 1
+
     def take(self, rows: Integers | NDArray[np.bool_]) -> "Table":
-        return Table(self.columns, tuple(values[rows] for values in self.values))
+        rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return replace(
+            self,
+            values=tuple(values[rows] for values in self.values),
+            withheld={name: text.take(rows) for name, text in self.withheld.items()},
+            person=None if self.person is None else renumbered(self.person[rows]),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def take_people(self, chosen: NDArray[np.bool_]) -> "Table":
+        """All the rows of the people chosen."""
+        return self.take(chosen if self.person is None else chosen[self.person])
 
     def select(self, names: Sequence[str]) -> "Table":
         chosen = [self.names.index(name) for name in names]
-        return Table(tuple(self.columns[i] for i in chosen), tuple(self.values[i] for i in chosen))
+        columns = tuple(self.columns[i] for i in chosen)
+        values = tuple(self.values[i] for i in chosen)
+        return replace(self, columns=columns, values=values, withheld={})
+
+
+def renumbered(keys: NDArray[Any]) -> Integers:
+    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
 
 
 def by_name(table: Table, without: int | None = None) -> list[int]:
@@ -83,9 +114,18 @@ def by_name(table: Table, without: int | None = None) -> list[int]:
 
 
 def stack(*tables: Table) -> Table:
-    """The rows of several tables, one table after another."""
+    """The rows of several tables, one table after another. No two tables share a person."""
     parts = zip(*(table.values for table in tables), strict=True)
-    return Table(tables[0].columns, tuple(np.concatenate(part) for part in parts))
+    stacked = Table(tables[0].columns, tuple(np.concatenate(part) for part in parts))
+    if all(table.person is None for table in tables):
+        return stacked
+    firsts = np.cumsum([0, *(table.people for table in tables[:-1])])
+    person = [first + person_of(table) for first, table in zip(firsts, tables, strict=True)]
+    return replace(stacked, person=np.concatenate(person))
+
+
+def person_of(table: Table) -> Integers:
+    return np.arange(len(table)) if table.person is None else table.person
 
 
 @cached
@@ -154,3 +194,15 @@ def shuffled(table: Table, seed: int) -> Table:
     """The rows in a random order that does not depend on the order they came in."""
     order = np.argsort(row_lots(table, seed))
     return table.take(order[np.random.default_rng(seed).permutation(len(table))])
+
+
+@cached
+def person_ranks(table: Table, seed: int) -> Integers:
+    """Each person's place in a random order that does not depend on the order of the rows."""
+    lots = row_lots(table, seed)
+    if table.person is not None:
+        lots, of_rows = np.zeros(table.people, np.uint64), lots
+        np.add.at(lots, table.person, of_rows)
+    ranks = np.empty(table.people, np.int64)
+    ranks[np.argsort(lots)] = np.random.default_rng(seed).permutation(table.people)
+    return ranks

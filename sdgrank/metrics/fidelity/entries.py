@@ -84,7 +84,7 @@ _BIVARIATE = tuple(
         range=(0, highest),
         source=source,
         function=f"fidelity.bivariate:{name}",
-        needs=(Need.TWO_UNIVARIATE,),
+        needs=(Need.TWO_COLUMNS,),
     )
     for name, summary, highest, source in [
         ("pcd", "Difference between the correlation matrices", inf, GONCALVES),
@@ -138,7 +138,7 @@ _MULTIVARIATE = (
             range=(0, inf),
             source=GONCALVES,
             function=f"fidelity.cross_classification:cross_classification_{way}",
-            needs=(Need.TWO_UNIVARIATE,),
+            needs=(Need.TWO_COLUMNS,),
             fitted=True,
         )
         for way, summary in [
