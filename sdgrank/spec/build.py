@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from math import lcm
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.exact import NotANumberError, NumberLimitError, parse_fraction
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import (
+    Analysis,
+    Anchor,
     Better,
     Bounds,
     Columns,
+    LinkedTable,
     Method,
     MetricSpec,
     Missing,
+    Model,
+    Points,
     Purpose,
     Runs,
     Spec,
@@ -21,23 +25,15 @@ from sdgrank.spec.model import (
     Ties,
     Weights,
 )
+from sdgrank.spec.versions import SpecVersion
 
-DENOMINATOR_DIGITS = 40
-_ROUNDING_SLACK = Fraction(1, 10**9)
+_TRUE = ("true", "True", "TRUE", "yes")
 
 
-def build_spec(data: Json) -> tuple[Spec, list[Fault]]:
+def build_spec(data: Json, version: SpecVersion) -> tuple[Spec, list[Fault]]:
     """The spec with defaults and shorthand expanded, and the numbers that could not be read."""
-    builder = _Builder()
+    builder = _Builder(version)
     return builder.spec(data or {}), builder.faults
-
-
-def denominator_fits(weights: Iterable[Fraction]) -> bool:
-    common = 1
-    for weight in weights:
-        if (common := lcm(common, weight.denominator)) > 10**DENOMINATOR_DIGITS:
-            return False
-    return True
 
 
 class Reader:
@@ -66,6 +62,10 @@ class Reader:
 
 
 class _Builder(Reader):
+    def __init__(self, version: SpecVersion) -> None:
+        super().__init__()
+        self.version = version
+
     def spec(self, data: Json) -> Spec:
         method = data.get("method") or {}
         return Spec(
@@ -81,9 +81,14 @@ class _Builder(Reader):
                 Ties(method.get("ties") or Ties.MIN),
                 Runs(method.get("runs") or Runs.MEAN),
                 Missing(method.get("missing") or Missing.ERROR),
+                Points(method.get("points") or Points.PLACES),
             ),
             table=_table_names(data.get("table") or {}),
             columns=build_columns(data.get("columns") or {}),
+            version=self.version.number,
+            analyses={name: _analysis(name, it or {}) for name, it in _entries(data, "analyses")},
+            rules={name: str(text or "").strip() for name, text in _entries(data, "rules")},
+            database={name: _table(name, it or {}) for name, it in _entries(data, "database")},
         )
 
     def metric(self, name: str, data: Json) -> MetricSpec:
@@ -101,7 +106,14 @@ class _Builder(Reader):
                 key: self.option(value, (*path, "with", key))
                 for key, value in _entries(data, "with")
             },
+            best=self.anchor(data.get("best"), (*path, "best")),
+            worst=self.anchor(data.get("worst"), (*path, "worst")),
         )
+
+    def anchor(self, text: str | None, path: KeyPath) -> Anchor | None:
+        anchor = None if text is None else self.option(str(text), path)
+        assert not isinstance(anchor, tuple)
+        return None if anchor == "" else anchor
 
     def purpose(self, name: str, data: Json) -> Purpose:
         path = ("purposes", name)
@@ -123,7 +135,8 @@ class _Builder(Reader):
         )
 
     def bounds(self, data: Json, path: KeyPath) -> Bounds:
-        return Bounds(*(self.number(data.get(end), (*path, end)) for end in ("min", "max")))
+        low, high = (self.number(data.get(end), (*path, end)) for end in ("min", "max"))
+        return Bounds(low, high, _text(data, "beats"))
 
     def weights(self, data: Json, path: KeyPath) -> Weights:
         if isinstance(data, list):
@@ -131,9 +144,9 @@ class _Builder(Reader):
         weights = {
             name: self.number(text, (*path, name)) or Fraction(0) for name, text in data.items()
         }
-        if denominator_fits(weights.values()):
+        if self.version.limits.denominator_fits(weights.values()):
             total = sum(weights.values(), Fraction(0))
-            if abs(total - 1) <= _ROUNDING_SLACK:
+            if abs(total - 1) <= self.version.limits.rounding_slack:
                 return {name: weight / total for name, weight in weights.items()}
         return weights
 
@@ -146,6 +159,36 @@ def build_columns(data: Json) -> Columns:
         protected=_names(data, "protected"),
         ignore=_names(data, "ignore"),
         types={column: str(kind) for column, kind in _entries(data, "types")},
+        person=_text(data, "person") or None,
+        order=_text(data, "order") or None,
+        weight=_text(data, "weight") or None,
+        missing=_names(data, "missing"),
+        formats={column: str(text) for column, text in _entries(data, "formats") if text},
+        latest_year={column: int(year) for column, year in _entries(data, "latest_year") if year},
+    )
+
+
+def _analysis(name: str, data: Json) -> Analysis:
+    terms = (it if isinstance(it, list) else [it] for it in data.get("predictors") or [] if it)
+    return Analysis(
+        name=name,
+        model=Model(data.get("model") or Model.LINEAR),
+        outcome=_text(data, "outcome"),
+        predictors=tuple(tuple(str(column) for column in term if column) for term in terms),
+        event=_text(data, "event") or None,
+        table=_text(data, "table") or None,
+        description=_text(data, "description"),
+    )
+
+
+def _table(name: str, data: Json) -> LinkedTable:
+    return LinkedTable(
+        name=name,
+        key=_text(data, "key") or None,
+        person=data.get("person") in _TRUE,
+        links={column: str(parent or "") for column, parent in _entries(data, "links")},
+        order=_text(data, "order") or None,
+        columns=build_columns(data.get("columns") or {}),
     )
 
 

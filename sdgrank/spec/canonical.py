@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from fractions import Fraction
+from itertools import chain
 
 from sdgrank.core.canonical import Json, canonical_json, hash_json
 from sdgrank.core.errors import InputError
-from sdgrank.spec import rules
 from sdgrank.spec.build import build_spec
-from sdgrank.spec.model import MetricSpec, Purpose, Spec
+from sdgrank.spec.model import Analysis, LinkedTable, MetricSpec, Points, Purpose, Spec
+from sdgrank.spec.versions import version_of
 
 
 def spec_hash(spec: Spec) -> str:
@@ -16,27 +17,37 @@ def spec_hash(spec: Spec) -> str:
 
 
 def to_canonical(spec: Spec, spell: Callable[[Fraction], str] = str) -> Json:
-    """Defaults and shorthand expanded, sets sorted, empty values left out, numbers as `p/q`."""
+    """Defaults and shorthand expanded, sets sorted, empty values left out, numbers as `p/q`.
+
+    A key that a later version adds is left out at its default, so earlier hashes stay the same.
+    """
+    points = spec.method.points
     document = {
-        "version": 1,
+        "version": spec.version,
         "name": spec.name,
         "description": spec.description,
         "metrics": {name: _metric(metric) for name, metric in spec.metrics.items()},
         "purposes": {name: _purpose(purpose) for name, purpose in spec.purposes.items()},
         "generators": spec.generators,
         "datasets": spec.datasets,
-        "method": asdict(spec.method),
+        "method": {**asdict(spec.method), "points": None if points is Points.PLACES else points},
         "table": {**asdict(spec.table), "generator": list(spec.table.generator)},
         "columns": asdict(spec.columns),
+        "analyses": {name: _analysis(analysis) for name, analysis in spec.analyses.items()},
+        "rules": spec.rules,
+        "database": {name: _table(table) for name, table in spec.database.items()},
     }
     return _plain(document, spell)
 
 
 def from_canonical(document: Json) -> Spec:
-    """The valid spec whose canonical form this is. Any other document raises InputError."""
+    """The valid spec whose canonical form this is. Raises InputError or UpgradeError."""
     try:
-        spec, faults = build_spec(document)
-        if fault := next(iter(faults), None) or next(rules.errors(spec), None):
+        version = version_of(document)
+        spec, unreadable = build_spec(document, version)
+        if fault := next(
+            chain(version.key_faults(document), unreadable, version.errors(spec)), None
+        ):
             raise InputError(f"The spec is not valid ({fault.code}). {fault.message}")
         is_canonical = canonical_json(to_canonical(spec)) == canonical_json(document)
     except (AttributeError, TypeError, ValueError):
@@ -52,6 +63,8 @@ def _metric(metric: MetricSpec) -> Json:
         "better": metric.better,
         "to": metric.to,
         "precision": metric.precision,
+        "best": metric.best,
+        "worst": metric.worst,
         "column": metric.column,
         "description": metric.description,
         "compute": metric.compute,
@@ -71,6 +84,22 @@ def _purpose(purpose: Purpose) -> Json:
         "rewards_worse": purpose.rewards_worse,
         "require": {name: asdict(bounds) for name, bounds in purpose.require.items()},
     }
+
+
+def _analysis(analysis: Analysis) -> Json:
+    return {
+        "description": analysis.description,
+        "model": analysis.model,
+        "table": analysis.table,
+        "outcome": analysis.outcome,
+        "event": analysis.event,
+        "predictors": [term[0] if len(term) == 1 else list(term) for term in analysis.predictors],
+    }
+
+
+def _table(table: LinkedTable) -> Json:
+    # `person` is written when false too, or a table with no other key would drop out as empty.
+    return {**asdict(table), "name": None, "person": "true" if table.person else "false"}
 
 
 def _plain(value: Json, spell: Callable[[Fraction], str]) -> Json:

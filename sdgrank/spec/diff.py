@@ -14,6 +14,7 @@ from sdgrank.core.phrases import listed, quoted
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.model import Spec
 
+_ENTRIES = {"metrics": "Metric", "analyses": "Analysis", "rules": "Rule", "database": "Table"}
 _ENDS = {"min": "at least", "max": "at most"}
 _WEIGHED = {"indicators": "indicator", "desired": "desired metric", "undesired": "undesired metric"}
 _MEASUREMENT = ("column", "compute", "with")
@@ -70,8 +71,8 @@ def renamed_purposes(old: Spec, new: Spec) -> dict[str, str]:
 def _differences(path: tuple[str, ...], old: Json, new: Json) -> Iterator[Change]:
     if old == new:
         return
-    # A whole metric or purpose that comes or goes is one change.
-    is_whole = len(path) == 2 and path[0] in ("metrics", "purposes") and None in (old, new)
+    # A whole purpose, metric, analysis or table that comes or goes is one change.
+    is_whole = len(path) == 2 and path[0] in ("purposes", *_ENTRIES) and None in (old, new)
     if is_whole or not all(isinstance(side, dict | None) for side in (old, new)):
         yield Change(path, old, new)
         return
@@ -88,15 +89,38 @@ def _described(change: Change, old: Spec, new: Spec) -> Change:
         case ("purposes", name, *_):
             words, flag = _within_purpose(change, old, new)
             sentence = f"Purpose {quoted(name)}: {words}"
-        case ("metrics", name):
-            words = f"is new: {_shown(change.new)}" if change.new else "is removed"
-            sentence, flag = f"Metric {quoted(name)} {words}", None
+        case (section, name) if section in _ENTRIES:
+            sentence = f"{_ENTRIES[section]} {quoted(name)} {_whole_entry(change)}"
+            flag = _redefinition(change)
         case ("metrics", name, *_):
             words, flag = _within_metric(change, old)
             sentence = f"Metric {quoted(name)}: {words}"
+        case (section, name, *path) if section in _ENTRIES:
+            sentence = f"{_ENTRIES[section]} {quoted(name)}: {_setting(path, change)}"
+            flag = _redefinition(change)
+        case ("method", "points"):
+            sentence = f"Points are given by {new.method.points}, no longer by {old.method.points}"
+            flag = None
         case _:
             sentence, flag = f"The spec's {_setting(change.path, change)}", None
     return replace(change, sentence=f"{sentence}.", flag=flag)
+
+
+def _whole_entry(change: Change) -> str:
+    if change.old is None:
+        return f"is new: {_shown(change.new)}"
+    if change.new is None:
+        return "is removed"
+    return f"changes from {quoted(change.old, 200)} to {quoted(change.new, 200)}"
+
+
+def _redefinition(change: Change) -> Flag | None:
+    """Metrics are computed from rules and analyses, so changing one changes what they measure."""
+    section, _, *path = change.path
+    is_addition = change.old is None and not path
+    if section in ("rules", "analyses") and not is_addition and path != ["description"]:
+        return Flag.REDEFINED
+    return None
 
 
 def _whole_purpose(change: Change) -> tuple[str, Flag | None]:
@@ -113,6 +137,8 @@ def _whole_purpose(change: Change) -> tuple[str, Flag | None]:
 def _within_purpose(change: Change, old: Spec, new: Spec) -> tuple[str, Flag | None]:
     _, name, *path = change.path
     match path:
+        case ["require", metric, "beats"]:
+            return _reference_to_beat(change, metric)
         case ["require", metric, end]:
             return _requirement(change, metric, end)
         case ["rewards_worse"] if gained := sorted({*(change.new or ())} - {*(change.old or ())}):
@@ -144,6 +170,14 @@ def _requirement(change: Change, metric: str, end: str) -> tuple[str, Flag | Non
     return words, Flag.LOOSENED if is_looser else None
 
 
+def _reference_to_beat(change: Change, metric: str) -> tuple[str, Flag | None]:
+    if change.old is None:
+        return f"{metric} must now beat {quoted(change.new)} beyond chance", None
+    if change.new is None:
+        return f"{metric} no longer has to beat {quoted(change.old)}", Flag.LOOSENED
+    return f"{metric} must beat {quoted(change.new)}, no longer {quoted(change.old)}", Flag.LOOSENED
+
+
 def _within_metric(change: Change, old: Spec) -> tuple[str, Flag | None]:
     _, name, *path = change.path
     words = _setting(path, change)
@@ -158,7 +192,7 @@ def _within_metric(change: Change, old: Spec) -> tuple[str, Flag | None]:
 def _setting(path: list[str] | tuple[str, ...], change: Change) -> str:
     key, old, new = ".".join(path), change.old, change.new
     if all(isinstance(side, list | None) for side in (old, new)):
-        before, after = set(old or ()), set(new or ())
+        before, after = ({_term(it) for it in side or ()} for side in (old, new))
         moves = (("gains", after - before), ("loses", before - after))
         if told := [f"{verb} {listed(sorted(names), most=30)}" for verb, names in moves if names]:
             return f"{key} {' and '.join(told)}"
@@ -175,4 +209,9 @@ def _shown(value: Json) -> str:
             f"{key} ({_shown(it)})" if isinstance(it, Mapping | list) else f"{key} {it}"
             for key, it in value.items()
         )
-    return ", ".join(value) if isinstance(value, list) else str(value)
+    return ", ".join(map(_term, value)) if isinstance(value, list) else str(value)
+
+
+def _term(item: Json) -> str:
+    """A name, or the interaction that an inner list stands for."""
+    return " × ".join(item) if isinstance(item, list) else str(item)

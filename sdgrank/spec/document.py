@@ -16,6 +16,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.errors import Problem, ProblemsError
 from sdgrank.core.files import MIB, decode, read_limited
 from sdgrank.core.phrases import quoted
+from sdgrank.core.versions import UPGRADE, UpgradeError, upgrade_message
 from sdgrank.spec.fault import Fault, KeyPath
 
 MAX_BYTES = MIB
@@ -70,6 +71,11 @@ class Document:
     def read(cls, path: Path) -> "Document":
         with path.open("rb") as stream:
             return cls(read_limited(stream, str(path), MAX_BYTES), str(path))
+
+    def check_version(self, what: str, newest: int) -> None:
+        """Raise UpgradeError if the file's `version` is above `newest`. `what` names its kind."""
+        if message := upgrade_message(what, self.data.get("version"), newest):
+            raise UpgradeError(message, self.problem(Fault(("version",), UPGRADE, message)))
 
     def line_of(self, path: KeyPath) -> int:
         """The line of the last key on the path that exists."""
@@ -175,8 +181,8 @@ class Document:
         """Two slips that YAML reads, inside braces, as a key with no value."""
         written = self._lines[min(line, len(self._lines)) - 1][:1000]
         if key[:1].isdigit() and (number := re.search(rf"[0-9]+,{re.escape(key)}", written)):
-            mend = number[0].replace(",", ".")
-            message = f"A comma separates entries, so write {number[0]} as {mend}."
+            fixed = number[0].replace(",", ".")
+            message = f"A comma separates entries, so write {number[0]} as {fixed}."
             raise self._refusal(line, "syntax", message)
         if re.fullmatch(r"[^:]+:[^:]+", key) and f"{key}:" not in written:
             message = f"Put a space after the colon in {quoted(key)}."

@@ -1,8 +1,9 @@
 """A fault in a document, placed by the keys that lead to it."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
-from sdgrank.core.errors import Severity
+from sdgrank.core.errors import Problem, Severity
 
 KeyPath = tuple[str | int, ...]
 
@@ -16,11 +17,17 @@ class Fault:
     relies_on: tuple[KeyPath, ...] = ()
 
     def follows_from(self, earlier: "Fault") -> bool:
-        """Whether this may be no more than an echo of an earlier fault."""
+        """Whether an earlier fault may be the only cause of this one."""
         return any(
             path[: len(earlier.path)] == earlier.path[: len(path)]
             for path in (self.path, *self.relies_on)
         )
+
+
+class Source(Protocol):
+    """A file that knows the line of each key."""
+
+    def problem(self, fault: Fault) -> Problem: ...
 
 
 def dotted(path: KeyPath) -> str:

@@ -7,16 +7,24 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 
-from sdgrank.core.errors import UsageError
+from sdgrank.core.errors import Problem, Severity, UsageError
 from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.spec.fault import Fault, KeyPath, Source
 
 Weights = Mapping[str, Fraction]
+# An end of a metric's scale: a number, or the name of the reference row that gives it.
+Anchor = Fraction | str
 
 
 class Better(StrEnum):
     LOWER = "lower"
     HIGHER = "higher"
     CLOSER = "closer"
+
+
+class Points(StrEnum):
+    PLACES = "places"
+    SCALE = "scale"
 
 
 class Ties(StrEnum):
@@ -34,6 +42,13 @@ class Missing(StrEnum):
     WORST = "worst"
 
 
+class Model(StrEnum):
+    LINEAR = "linear"
+    LOGISTIC = "logistic"
+    POISSON = "poisson"
+    COX = "cox"
+
+
 @dataclass(frozen=True)
 class MetricSpec:
     name: str
@@ -45,14 +60,17 @@ class MetricSpec:
     description: str = ""
     compute: str = ""
     options: Mapping[str, Fraction | str | tuple[str, ...]] = field(default_factory=dict)
+    best: Anchor | None = None
+    worst: Anchor | None = None
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """Inclusive limits on a metric's value."""
+    """Inclusive limits on a metric's value, and a reference row that it must beat beyond chance."""
 
     min: Fraction | None = None
     max: Fraction | None = None
+    beats: str = ""
 
     def admits(self, value: Decimal | Fraction) -> bool:
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
@@ -79,6 +97,7 @@ class Method:
     ties: Ties = Ties.MIN
     runs: Runs = Runs.MEAN
     missing: Missing = Missing.ERROR
+    points: Points = Points.PLACES
 
 
 @dataclass(frozen=True)
@@ -104,6 +123,43 @@ class Columns:
     protected: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     types: Mapping[str, str] = field(default_factory=dict)
+    person: str | None = None
+    order: str | None = None
+    weight: str | None = None
+    missing: tuple[str, ...] = ()
+    formats: Mapping[str, str] = field(default_factory=dict)
+    # The last year that a two-digit year can stand for, by column.
+    latest_year: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A regression that users will run. A predictor of several columns is their interaction."""
+
+    name: str
+    model: Model
+    outcome: str
+    predictors: tuple[tuple[str, ...], ...]
+    event: str | None = None
+    table: str | None = None
+    description: str = ""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        names = (self.outcome, self.event, *(name for term in self.predictors for name in term))
+        return tuple(dict.fromkeys(name for name in names if name))
+
+
+@dataclass(frozen=True)
+class LinkedTable:
+    """One table of a database. `links` gives, for each foreign key column, its parent table."""
+
+    name: str
+    key: str | None = None
+    person: bool = False
+    links: Mapping[str, str] = field(default_factory=dict)
+    order: str | None = None
+    columns: Columns = field(default_factory=Columns)
 
 
 @dataclass(frozen=True)
@@ -117,6 +173,12 @@ class Spec:
     method: Method = Method()
     table: TableNames = TableNames()
     columns: Columns = field(default_factory=Columns)
+    version: int = 1
+    analyses: Mapping[str, Analysis] = field(default_factory=dict)
+    rules: Mapping[str, str] = field(default_factory=dict)
+    database: Mapping[str, LinkedTable] = field(default_factory=dict)
+    # The file that the spec was read from. It is no part of the spec's meaning or hash.
+    source: Source | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def hash(self) -> str:
@@ -124,6 +186,21 @@ class Spec:
         from sdgrank.spec.canonical import spec_hash
 
         return spec_hash(self)
+
+    @property
+    def person_table(self) -> LinkedTable | None:
+        """The table with a row for each person: the one so marked, or the only one with no link."""
+        tables = self.database.values()
+        found = [it for it in tables if it.person] or [it for it in tables if not it.links]
+        return found[0] if len(found) == 1 else None
+
+    def problem(
+        self, path: KeyPath, code: str, message: str, severity: Severity = "error"
+    ) -> Problem:
+        """A problem at a key such as `("columns", "ignore", "age")`, with its file and line."""
+        if self.source is None:
+            return Problem("spec", None, code, message, severity)
+        return self.source.problem(Fault(path, code, message, severity))
 
     def purpose(self, name: str) -> Purpose:
         if name not in self.purposes:
@@ -140,13 +217,13 @@ class Spec:
         }
 
     def effective_shares(self, purpose: Purpose) -> dict[str, Fraction]:
-        """How much of the say each indicator really has.
+        """Each indicator's share of the effective weight.
 
         Metric weights sum to 1 across indicators, not within each, so an indicator with more
         metrics counts for more than its own weight suggests.
         """
-        say = dict.fromkeys(purpose.indicators, Fraction(0))
+        weights = dict.fromkeys(purpose.indicators, Fraction(0))
         for name, weight in self.effective_weights(purpose).items():
-            say[self.metrics[name].indicator] += abs(weight)
-        total = sum(say.values())
-        return {indicator: part / total for indicator, part in say.items()}
+            weights[self.metrics[name].indicator] += abs(weight)
+        total = sum(weights.values())
+        return {indicator: part / total for indicator, part in weights.items()}

@@ -1,22 +1,23 @@
-"""What makes a spec valid, beyond its shape. The ledger's contract holds specs to these too."""
+"""The rules on metrics and purposes that came with version 1, and the warnings.
+
+The ledger's contract holds specs to these rules, so what they accept is frozen. A new rule goes
+in a function of its own, which `versions.py` lists for a new version.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
 
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import listed, quoted, suggestion
-from sdgrank.spec.build import DENOMINATOR_DIGITS, denominator_fits
 from sdgrank.spec.fault import Fault, KeyPath, dotted
+from sdgrank.spec.limits import Limits
 from sdgrank.spec.model import Better, MetricSpec, Purpose, Spec, Weights
 
-MAX_METRICS = 2000
-MAX_PURPOSES = 500
 
-
-def errors(spec: Spec) -> Iterator[Fault]:
+def errors(spec: Spec, limits: Limits) -> Iterator[Fault]:
     for key, count, most in (
-        ("metrics", len(spec.metrics), MAX_METRICS),
-        ("purposes", len(spec.purposes), MAX_PURPOSES),
+        ("metrics", len(spec.metrics), limits.metrics),
+        ("purposes", len(spec.purposes), limits.purposes),
     ):
         if count > most:
             yield Fault((key,), "limit", f"There are {count:,} {key}; the limit is {most:,}.")
@@ -28,7 +29,7 @@ def errors(spec: Spec) -> Iterator[Fault]:
     for purpose in spec.purposes.values():
         path = ("purposes", purpose.name)
         for group in ("indicators", "desired", "undesired"):
-            yield from _weight_errors(getattr(purpose, group), (*path, group))
+            yield from _weight_errors(getattr(purpose, group), (*path, group), limits)
         yield from _unknown_metrics(spec, purpose, path)
         yield from _indicator_errors(spec, purpose, path)
         yield from _undesired_errors(spec, purpose, path)
@@ -48,7 +49,7 @@ def warnings(spec: Spec) -> Iterator[Fault]:
             if weight and name in declared - scored:
                 message = (
                     f"Purpose {quoted(purpose.name)} weighs {quoted(name)} but scores none of its "
-                    "metrics, so it has no say. Add one, or give its weight to the others."
+                    "metrics, so it has no effect. Add one, or give its weight to the others."
                 )
                 yield Fault((*path, "indicators", name), "unused-indicator", message, "warning")
 
@@ -68,16 +69,16 @@ def _metric_errors(metric: MetricSpec) -> Iterator[Fault]:
         yield Fault(path_to_step, "schema", f"{dotted(path_to_step)} must be above 0.")
 
 
-def _weight_errors(weights: Weights, path: KeyPath) -> Iterator[Fault]:
+def _weight_errors(weights: Weights, path: KeyPath, limits: Limits) -> Iterator[Fault]:
     if not weights:
         if path[-1] != "undesired":
             yield Fault(path, "schema", f"{dotted(path)} is empty. Name at least one.")
     elif min(weights.values()) < 0:
         yield Fault(path, "schema", f"{dotted(path)} has a negative weight.")
-    elif not denominator_fits(weights.values()):
+    elif not limits.denominator_fits(weights.values()):
         message = (
             f"The weights in {dotted(path)} have a common denominator past the limit of "
-            f"10^{DENOMINATOR_DIGITS}. Round them."
+            f"10^{limits.denominator_digits}. Round them."
         )
         yield Fault(path, "limit", message)
     elif (total := sum(weights.values(), Fraction(0))) != 1:
@@ -127,10 +128,10 @@ def _indicator_errors(spec: Spec, purpose: Purpose, path: KeyPath) -> Iterator[F
         yield Fault((*path, "indicators"), "unknown-indicator", message, relies_on=(own,))
 
     weights = {**purpose.desired, **purpose.undesired}
-    has_say = (weights[it.name] and purpose.indicators[it.indicator] for it in scored)
-    if scored and not unweighed and not any(has_say):
+    effective = (weights[it.name] and purpose.indicators[it.indicator] for it in scored)
+    if scored and not unweighed and not any(effective):
         message = (
-            f"No metric has any say in purpose {quoted(purpose.name)}, so every generator would "
+            f"No metric has any weight in purpose {quoted(purpose.name)}, so every generator would "
             "tie. Give a metric and its indicator a weight above 0."
         )
         yield Fault(path, "schema", message)
@@ -159,7 +160,7 @@ def _undesired_errors(spec: Spec, purpose: Purpose, path: KeyPath) -> Iterator[F
 def _bound_errors(purpose: Purpose, path: KeyPath) -> Iterator[Fault]:
     for name, bounds in purpose.require.items():
         place = (*path, "require", name)
-        if bounds.min is None and bounds.max is None:
+        if bounds.min is None and bounds.max is None and not bounds.beats:
             yield Fault(place, "schema", f"{dotted(place)} needs `min` or `max`.")
         elif bounds.min is not None and bounds.max is not None and bounds.min > bounds.max:
             yield Fault(place, "schema", f"{dotted(place)} has `min` above `max`. Swap them.")

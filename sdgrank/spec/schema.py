@@ -7,7 +7,7 @@ from functools import cache, reduce
 from itertools import islice
 from operator import getitem
 
-from jsonschema_rs import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, ValidationError
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.files import shipped
@@ -30,7 +30,7 @@ def _schema(name: str) -> Json:
 def schema_faults(data: Json, name: str) -> list[Fault]:
     """Where `data` breaks the named schema. A schema's `errorMessage` says what a value must be."""
     errors = Draft202012Validator(_schema(name)).iter_errors(data)
-    faults = (fault for error in errors for fault in _faults(error, _schema(name)))
+    faults = (fault for error in errors for fault in _faults(error))
     return list({fault.path: fault for fault in islice(faults, MOST_FAULTS)}.values())
 
 
@@ -43,10 +43,10 @@ def blank_out(data: Json, faults: Sequence[Fault]) -> Json:
     return data
 
 
-def _faults(error: ValidationError, schema: Json) -> Iterator[Fault]:
-    path: KeyPath = tuple(error.instance_path)
-    *to_rule, keyword = error.schema_path
-    rule: Json = reduce(getitem, to_rule, schema)
+def _faults(error: ValidationError) -> Iterator[Fault]:
+    path: KeyPath = tuple(error.absolute_path)
+    keyword = error.validator
+    rule: Json = error.schema
     value: Json = error.instance
     keys = rule.get("properties", {})
     if keyword == "additionalProperties":

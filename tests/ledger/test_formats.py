@@ -112,6 +112,6 @@ def test_version_1_files_pass_their_audit(version1, run, file):
 
 def test_the_table_of_threats_names_tests_that_exist():
     named = set(re.findall(r"`(test_\w+)`", (DOCS / "ledger.md").read_text("utf-8")))
-    source = "".join(file.read_text("utf-8") for file in HERE.glob("test_*.py"))
+    source = "".join(file.read_text("utf-8") for file in HERE.rglob("test_*.py"))
     assert named
     assert named <= set(re.findall(r"def (test_\w+)", source))

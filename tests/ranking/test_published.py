@@ -47,11 +47,11 @@ def test_published_table(shared, name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_published_table_keeps_its_result_in_the_plain_form(shared, name, tmp_path):
-    from sdgrank.report.ledger.evaluations import to_csv
+    from sdgrank.tables.scores.write import plain_table
 
     spec, files, _ = published(shared, name)
     result = sdgrank.rank(spec, files)
-    (tmp_path / "plain.csv").write_text(to_csv(result.evaluations))
+    (tmp_path / "plain.csv").write_text(plain_table(result.evaluations).to_csv())
     assert sdgrank.rank(spec, tmp_path / "plain.csv").to_json() == result.to_json()
 
 

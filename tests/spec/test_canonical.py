@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from sdgrank.core.canonical import canonical_json
 from sdgrank.core.errors import InputError, SdgrankError
+from sdgrank.core.versions import UpgradeError
 from sdgrank.spec.canonical import from_canonical, to_canonical
 from sdgrank.spec.schema import schema_text
 from sdgrank.spec.write import spec_yaml
@@ -128,7 +129,7 @@ def test_a_wrong_value_anywhere_is_refused_or_read_but_never_crashes(wrong):
             refused += 1
         try:
             accepted = from_canonical(holder["root"])
-        except InputError:
+        except (InputError, UpgradeError):
             continue
         assert to_canonical(accepted) == holder["root"]
     assert refused > 10

@@ -1,12 +1,9 @@
 """What the analyses that use NumPy share."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from sdgrank.core.errors import InputError
 from sdgrank.ranking.result import Result
@@ -27,17 +24,6 @@ def check_size(result: Result) -> None:
         raise InputError(
             f"The table has {size:,} generators; this analysis has a limit of {MAX_GENERATORS:,}."
         )
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """On matrices this small, BLAS threads spend longer waiting for each other than working."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def batches(rows: int, width: int) -> Iterator[slice]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sdgrank.analysis.sensitivity.arrays import check_size, one_thread
+from sdgrank.analysis.sensitivity.arrays import check_size
 from sdgrank.analysis.sensitivity.bootstrap import Bootstrap, bootstrap
 from sdgrank.analysis.sensitivity.flips import Flip, flips
 from sdgrank.analysis.sensitivity.rivals import Reversal, dominated, reversals
 from sdgrank.analysis.sensitivity.sampling import place_shares, win_shares_any
 from sdgrank.analysis.undefined import Undefined, too_few
 from sdgrank.core.errors import UsageError
+from sdgrank.core.threads import one_thread
 from sdgrank.ranking.result import Outcome, Result
 
 SAMPLES = 10_000

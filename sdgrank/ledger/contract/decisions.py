@@ -6,14 +6,16 @@ from functools import lru_cache
 from sdgrank.core.canonical import Json, canonical_json, hash_json
 from sdgrank.core.errors import InputError, ProblemsError
 from sdgrank.core.phrases import listed, ordinal, quoted, suggestion
+from sdgrank.core.versions import check_format
 from sdgrank.ledger.contract import limits
-from sdgrank.ledger.contract.refusal import UNCHANGED, RefusalError
+from sdgrank.ledger.contract.refusal import UNCHANGED, RefusalError, refusing_newer
 from sdgrank.ledger.contract.state import RANKINGS, RELEASES, SPEC, Head, State
 from sdgrank.ledger.contract.statement import Statement
 from sdgrank.ranking import canonical as canonical_table
 from sdgrank.ranking.rank import rank
 from sdgrank.spec import canonical as canonical_spec
 from sdgrank.spec.model import Spec
+from sdgrank.spec.versions import version_of
 
 RELEASES_REMEMBERED = 100
 
@@ -21,7 +23,9 @@ RELEASES_REMEMBERED = 100
 @lru_cache(maxsize=4)
 def read_spec(canonical: bytes) -> Spec:
     document = json.loads(canonical)
-    limits.check_spec(document)
+    with refusing_newer():
+        version = version_of(document)
+    limits.BY_SPEC_VERSION[version.number].check_spec(document)
     try:
         return canonical_spec.from_canonical(document)
     except InputError as error:
@@ -62,10 +66,13 @@ def set_evaluations(state: State, head: Head, statement: Statement) -> None:
 def ranked(spec: Spec, table: Json, purposes: list[str]) -> Json:
     if purposes != sorted(set(purposes) & spec.purposes.keys()):
         raise RefusalError("malformed", "Its `purposes` must be the spec's, sorted, each once.")
-    limits.check_table(table)
+    with refusing_newer():
+        check_format(table.get("format"), canonical_table.FORMAT)
+    own_limits = limits.BY_SPEC_VERSION[spec.version]
+    own_limits.check_table(table)
     try:
         evaluations = canonical_table.from_canonical(table, spec)
-        limits.check_work(spec, evaluations, purposes or spec.purposes)
+        own_limits.check_work(spec, evaluations, purposes or spec.purposes)
         return rank(spec, evaluations, purposes).to_canonical()
     except RefusalError:
         raise

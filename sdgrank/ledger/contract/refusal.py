@@ -1,6 +1,10 @@
-"""The two ways in which a ledger says no."""
+"""The ways in which a ledger says no."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sdgrank.core.errors import InputError
+from sdgrank.core.versions import UPGRADE, UpgradeError
 
 # Two codes that a writer acts on. The others are listed in docs/formats.md.
 OUT_OF_PLACE = "out-of-place"
@@ -17,6 +21,23 @@ class RefusalError(InputError):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class TooNewError(RefusalError, UpgradeError):
+    """A refusal to judge what a later release wrote. It is no sign of tampering."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(UPGRADE, reason)
+        self.args, self.problem = (reason,), None
+
+
+@contextmanager
+def refusing_newer() -> Iterator[None]:
+    """Every node of one release must refuse such a statement alike, so it is a RefusalError."""
+    try:
+        yield
+    except UpgradeError as error:
+        raise TooNewError(str(error)) from None
 
 
 class BrokenLedgerError(InputError):

@@ -9,8 +9,9 @@ from sdgrank.core.canonical import Json, canonical_json, hash_bytes
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import MIB
 from sdgrank.core.phrases import quoted
+from sdgrank.core.versions import check_format
 from sdgrank.ledger.contract import schema
-from sdgrank.ledger.contract.refusal import RefusalError
+from sdgrank.ledger.contract.refusal import RefusalError, refusing_newer
 from sdgrank.ledger.contract.signing import Key, short, verify
 
 MAX_BYTES = 4 * MIB
@@ -34,6 +35,8 @@ def open_signed(raw: bytes, expected_format: str, shape: schema.Shape) -> tuple[
     """The document and its hash, once its size, form and signature hold. Raises RefusalError."""
     document = _canonical_object(raw)
     if (found := document.get("format", "")) != expected_format:
+        with refusing_newer():
+            check_format(found, expected_format)
         reason = f"Its format is {quoted(found)}; this release of sdgrank reads {expected_format}."
         raise RefusalError("format", reason)
     schema.check(document, shape)

@@ -103,7 +103,7 @@ def _account(metrics: Mapping[str, MetricSpec], purpose: PurposeExplanation) -> 
         for part in account.parts
     ]
     rows.append(["Score", *[""] * 5, f"{float(account.standing.score):.4f}"])
-    headers = ["MetricSpec", "Favours", "Value", "Place", "Points", "Weight", "Adds"]
+    headers = ["Metric", "Favours", "Value", "Place", "Points", "Weight", "Adds"]
     title = account.standing.generator
     if isinstance(duel, Duel):
         headers.append("Lead")

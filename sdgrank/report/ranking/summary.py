@@ -12,6 +12,7 @@ from sdgrank.report.ranking import wording
 from sdgrank.report.toolkit import markup, terminal
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock
 from sdgrank.spec.model import Missing
+from sdgrank.tables.io.csv_text import csv_text
 
 COLUMNS = ("purpose", "generator", "rank", "score", "exact", "failed")
 
@@ -63,7 +64,7 @@ def to_dict(canonical: Json) -> Json:
 def to_csv(result: Result) -> str:
     # A spreadsheet would take 13/4 for a date, so the exact score is left to JSON.
     rows = ([*row[:4], row[5]] for row in records(result))
-    return markup.csv_text([[*COLUMNS[:4], COLUMNS[5]], *rows])
+    return csv_text([[*COLUMNS[:4], COLUMNS[5]], *rows])
 
 
 def records(result: Result) -> Iterator[tuple[object, ...]]:
