@@ -12,13 +12,13 @@ import sdgrank
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.result import COPY, FRESH
-from sdgrank.metrics.metric import Family, Metric, Need, Request, Value
+from sdgrank.metrics.metric import Cause, Family, Metric, Need, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
 from sdgrank.study.config.model import Generator, Study
-from sdgrank.study.datasets import Dataset, load_dataset
+from sdgrank.study.data.datasets import Dataset, load_dataset
 from sdgrank.study.execution.task import RunOutcome, Task
-from sdgrank.study.fingerprint import Fingerprint, fingerprint
+from sdgrank.study.generators.fingerprint import Fingerprint, fingerprint
 
 # R takes a seed of 31 bits, and some generators add a little to theirs.
 _SEEDS = 2**30
@@ -65,8 +65,8 @@ class Plan:
     def values(self, task: Task, outcome: RunOutcome) -> dict[str, Value]:
         """A value for each column of the table."""
         if outcome.failure:
-            gap = Value.undefined(f"the generator {outcome.failure}")
-            return {request.name: gap for request in self.requests}
+            undefined = Value.undefined(f"the generator {outcome.failure}", Cause.NOT_READ)
+            return {request.name: undefined for request in self.requests}
         return {
             request.name: outcome.values.get(request.name) or self._cost(request, task, outcome)
             for request in self.requests
@@ -76,8 +76,8 @@ class Plan:
         for dataset, request in product(self.datasets.values(), self.requests):
             if needs := _unmet(request.metric, dataset):
                 yield (
-                    f"{request.name} needs {listed(needs)}, so it will have gaps for the data set "
-                    f"{quoted(dataset.name)}."
+                    f"{request.name} needs {listed(needs)}, so it will have no values for the "
+                    f"data set {quoted(dataset.name)}."
                 )
         for name, found in self.fingerprints.items():
             if found.lacking and on_this_machine:
@@ -85,7 +85,7 @@ class Plan:
 
     def _cost(self, request: Request, task: Task, outcome: RunOutcome) -> Value:
         if task.generator is None:
-            return Value.undefined("no generator ran")
+            return Value.undefined("no generator ran", Cause.NEEDS_INPUT)
         if request.metric.id == "carbon":
             assert self.study.carbon
             number = self.study.carbon.grams(outcome.cpu_seconds)

@@ -1,62 +1,14 @@
-"""A study as the table that `rank` reads, as a line of JSON for each run, and as JSON."""
+"""A study and its plan as JSON, and the sentences that every format shares."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import sdgrank
 from sdgrank.core.phrases import counted, quoted
-from sdgrank.report.evaluation.formats import why_undefined
-from sdgrank.report.toolkit.markup import csv_text
-from sdgrank.study.execution import commands
-from sdgrank.study.execution.run import Agenda
+from sdgrank.study.execution.agenda import Agenda
+from sdgrank.study.generators import commands
 from sdgrank.study.plan import Plan
-from sdgrank.study.summary import RunRecord, Summary
-
-
-def table_lines(plan: Plan, records: Iterable[RunRecord]) -> Iterator[str]:
-    marks = ["reference"] if plan.study.protocol.references else []
-    names = [request.name for request in plan.requests]
-    yield csv_text([["generator", "dataset", "run", *names, *marks, "sha256", "undefined"]])
-    for task, outcome, values in records:
-        why = why_undefined(values)
-        row = [
-            task.name,
-            task.dataset,
-            task.run,
-            *(values[name].number for name in names),
-            *(task.generator is None for _ in marks),
-            outcome.sha256,
-            f"the generator {outcome.failure}" if outcome.failure else "; ".join(why),
-        ]
-        yield csv_text([row])
-
-
-def run_lines(plan: Plan, records: Iterable[RunRecord]) -> Iterator[str]:
-    for task, outcome, values in records:
-        line = {
-            "format": "sdgrank-study-run/1",
-            "sdgrank": sdgrank.__version__,
-            "generator": task.name,
-            "dataset": task.dataset,
-            "dataset_sha256": plan.datasets[task.dataset].sha256,
-            "run": task.run,
-            "split": task.split,
-            "reference": task.generator is None,
-            "values": {name: value.number for name, value in values.items()},
-            "undefined": {name: value.reason for name, value in values.items() if value.reason},
-            "details": {name: value.details for name, value in values.items() if value.details},
-            "metric_seconds": outcome.metric_seconds,
-        }
-        if task.generator:
-            line |= {
-                "repeat": task.repeat,
-                "seed": task.seed,
-                "library": plan.fingerprints[task.name].library or None,
-                **{key: it for key, it in vars(outcome).items() if key != "values"},
-            }
-        yield json.dumps(line) + "\n"
+from sdgrank.study.results.summary import Summary
 
 
 def to_document(summary: Summary, table: Path, reused: int) -> dict[str, Any]:
@@ -75,7 +27,7 @@ def to_document(summary: Summary, table: Path, reused: int) -> dict[str, Any]:
                 "runs": failure.count,
                 "dataset": failure.first.task.dataset,
                 "run": failure.first.task.run,
-                "failure": failure.first.outcome.failure,
+                "failure": str(failure.first.outcome.failure),
                 "log": failure.first.outcome.log,
             }
             for failure in summary.failures

@@ -1,27 +1,26 @@
-"""A study on the terminal: what will run, how far it has come, and what came of it."""
+"""A study on the terminal: what will run, and what came of it."""
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.phrases import counted, figure, listed, percent
-from sdgrank.report.evaluation.text import short
+from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys, short
 from sdgrank.report.study import formats as study
 from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.terminal import BAD, CAUTION, QUIET
 from sdgrank.study.config.model import Generator
-from sdgrank.study.datasets import Dataset
-from sdgrank.study.execution import commands
-from sdgrank.study.execution.eta import Eta
-from sdgrank.study.execution.run import Agenda
+from sdgrank.study.data.datasets import Dataset
+from sdgrank.study.execution.agenda import Agenda
+from sdgrank.study.generators import commands
+from sdgrank.study.options import Options
 from sdgrank.study.plan import Plan
-from sdgrank.study.summary import Summary
+from sdgrank.study.results.summary import Summary
 from sdgrank.tables.microdata.roles import Kind
 
-TABLE_WIDTH = 78
 LOG_LINES_SHOWN = 6
 MOST_FAILURES_SHOWN = 10
 
@@ -109,58 +108,53 @@ def _shown(word: str) -> str:
     return shlex.quote(word) if not word or " " in word else word
 
 
-def progress(pace: Eta, elapsed: float) -> str:
-    left = pace.seconds_left(elapsed)
-    parts = [f"{pace.finished:,} of {pace.total:,} done"]
-    parts += [f"{pace.failed:,} failed"] if pace.failed else []
-    parts += [] if left is None else [f"about {duration(left)} left"]
-    return ", ".join(parts)
+def results(summary: Summary) -> RenderableType:
+    keys = column_keys(summary.generators)
+    parts = []
+    for dataset, means in summary.means.items():
+        legend = [(keys[it], REFERENCE_MEANINGS.get(it, it)) for it in means if keys[it] != it]
+        columns = [GridColumn(keys[it], means[it], it not in summary.generators) for it in means]
+        title = terminal.heading(dataset, "means over runs")
+        parts.append(Group(title, terminal.indented(terminal.table(["", ""], legend, "rl"))))
+        parts.append(Group(Grid(summary.requests, columns)))
+    return terminal.sections(parts)
 
 
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
-
-
-def results(summary: Summary) -> list[blocks.Section]:
-    return [
-        blocks.Section(dataset, "means over runs", list(_tables(means, summary.metrics)))
-        for dataset, means in summary.means.items()
-    ]
-
-
-def _tables(
-    means: Mapping[str, Mapping[str, float | None]], metrics: list[str]
-) -> Iterator[blocks.TableBlock]:
-    """One line a generator, in as many tables as it takes to fit the metrics on a screen."""
-    groups: list[list[str]] = []
-    room = 0
-    for metric in metrics:
-        width = max(len(metric), len("1e-10")) + 2
-        if width > room:
-            groups.append([])
-            room = TABLE_WIDTH - max(map(len, means))
-        groups[-1].append(metric)
-        room -= width
-    for group in groups:
-        lines = [[name, *(_cell(values[it]) for it in group)] for name, values in means.items()]
-        yield blocks.TableBlock(["", *group], lines, "l" + "r" * len(group))
+def sections(summary: Summary) -> Iterator[blocks.Section]:
+    """The same values for Markdown and notebooks, which are as wide as they need to be."""
+    names = [request.name for request in summary.requests]
+    for dataset, means in summary.means.items():
+        lines = [[name, *(_cell(values[it]) for it in names)] for name, values in means.items()]
+        table = blocks.TableBlock(["", *names], lines, "l" + "r" * len(names))
+        yield blocks.Section(dataset, "means over runs", [table])
 
 
 def _cell(number: float | None) -> str:
     return "n/a" if number is None else short(number)
 
 
-def gaps(summary: Summary) -> Iterator[RenderableType]:
+def closing(summary: Summary, options: Options) -> Iterator[RenderableType]:
+    """What follows the results: failed runs, warnings, and the files that were written."""
+    yield ""
+    yield from _failures(summary)
+    for caution in study.cautions(summary):
+        yield Text.assemble(("warning: ", CAUTION), caution)
+    failed = f", of which {summary.failed:,} failed" if summary.failed else ""
+    yield f"Wrote {options.table}: {counted(summary.runs, 'run')}{failed}."
+    if options.keep:
+        yield f"Kept the files in {options.keep}. They are personal data."
+
+
+def _failures(summary: Summary) -> Iterator[RenderableType]:
     shown = summary.failures[:MOST_FAILURES_SHOWN]
     for failure, sentence in zip(shown, study.failures(summary), strict=False):
         task, outcome, _ = failure.first
         log = [Text(f"| {line}", QUIET) for line in outcome.log.splitlines()[-LOG_LINES_SHOWN:]]
         place = f"First in {task.dataset}, run {task.run}."
         place += " Its log ends, with the data's values masked:" if log else ""
-        yield Group(Text.assemble(("gap: ", BAD), sentence), terminal.indented(place, *log))
+        yield Group(Text.assemble(("failed: ", BAD), sentence), terminal.indented(place, *log))
     if more := len(summary.failures) - len(shown):
         yield f"… and {counted(more, 'other kind')} of failure."
     for (metric, reason), count in summary.undefined.items():
-        yield Text.assemble(("gap: ", CAUTION), f"{metric} in {counted(count, 'run')}: {reason}.")
+        sentence = f"{metric} in {counted(count, 'run')}: {reason}."
+        yield Text.assemble(("no value: ", CAUTION), sentence)

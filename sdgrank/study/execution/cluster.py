@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import sdgrank
 from sdgrank.core.errors import UnfinishedError, UsageError
 from sdgrank.core.hosts import is_loopback
-from sdgrank.study.datasets import Dataset
-from sdgrank.study.execution.task import Done, RunOutcome, Task
+from sdgrank.study.data.datasets import Dataset
+from sdgrank.study.execution.task import Failure, FailureCode, FinishedTask, RunOutcome, Task
 from sdgrank.study.execution.work import perform
 
 _FEWEST_IN_FLIGHT = 64
@@ -38,7 +38,7 @@ def run_on_cluster(
     datasets: Mapping[str, Dataset],
     address: str,
     warn: Callable[[str], None],
-) -> Generator[Done, None, None]:
+) -> Generator[FinishedTask, None, None]:
     """Results as they come. Leaving early cancels the rest, and frees the data on the cluster."""
     try:
         import distributed
@@ -75,7 +75,7 @@ def _check_security(address: str, settings: Mapping[str, Any]) -> None:
 
 def _run(
     client: Any, dask: Any, tasks: Iterable[Task], datasets: Mapping[str, Dataset]
-) -> Generator[Done, None, None]:
+) -> Generator[FinishedTask, None, None]:
     sent: dict[str, Any] = {}
     running: dict[str, Task] = {}
     finished = dask.as_completed(loop=client.loop)
@@ -96,7 +96,8 @@ def _run(
         try:
             done = future.result()
         except dask.KilledWorker:
-            done = Done(task, RunOutcome(failure="ran on workers that died each time"))
+            failure = Failure(FailureCode.WORKER_DIED, "ran on workers that died each time")
+            done = FinishedTask(task, RunOutcome(failure=failure))
         future.release()
         yield done
         # A batch system adds workers long after the start.
@@ -115,7 +116,7 @@ def _hold(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _perform(task: Task, dataset: Dataset, key: str, version: str) -> Done:
+def _perform(task: Task, dataset: Dataset, key: str, version: str) -> FinishedTask:
     from distributed import get_worker
 
     if version != sdgrank.__version__:

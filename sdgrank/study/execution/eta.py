@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from statistics import fmean
 
-from sdgrank.study.execution.task import Done
+from sdgrank.study.execution.task import FinishedTask
 
 Pair = tuple[str, str]
 """A data set and a generator."""
@@ -17,7 +17,7 @@ class Eta:
         self._runs: Counter[Pair] = Counter()
         self._seconds: defaultdict[Pair, float] = defaultdict(float)
 
-    def note(self, done: Done) -> None:
+    def note(self, done: FinishedTask) -> None:
         pair = done.task.dataset, done.task.name
         self.finished += 1
         self.failed += done.outcome.failure is not None

@@ -10,8 +10,8 @@ from concurrent.futures import BrokenExecutor
 from joblib import Parallel, delayed, parallel_config
 
 from sdgrank.core.errors import UnfinishedError
-from sdgrank.study.datasets import Dataset
-from sdgrank.study.execution.task import Done, Task
+from sdgrank.study.data.datasets import Dataset
+from sdgrank.study.execution.task import FinishedTask, Task
 from sdgrank.study.execution.work import perform
 
 _datasets: dict[str, Dataset] = {}
@@ -20,7 +20,7 @@ _datasets: dict[str, Dataset] = {}
 
 def run_locally(
     tasks: Iterable[Task], datasets: Mapping[str, Dataset], jobs: int
-) -> Generator[Done, None, None]:
+) -> Generator[FinishedTask, None, None]:
     """Results as they come. Only a few tasks exist at a time."""
     if jobs == 1:
         yield from (perform(task, datasets[task.dataset]) for task in tasks)
@@ -54,5 +54,5 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _perform(task: Task) -> Done:
+def _perform(task: Task) -> FinishedTask:
     return perform(task, _datasets[task.dataset])

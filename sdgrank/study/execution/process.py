@@ -1,4 +1,4 @@
-"""Running a command under a warden, in a private folder that does not outlast the run."""
+"""Running a command under a supervisor, in a private folder that does not outlast the run."""
 
 import fcntl
 import json
@@ -16,7 +16,8 @@ from pathlib import Path
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import UnfinishedError
-from sdgrank.study.execution import supervisor
+from sdgrank.study.execution import supervisor as program
+from sdgrank.study.execution.task import Failure, FailureCode
 
 Abandoned = Callable[[], bool]
 """Asked from time to time whether the result is no longer wanted."""
@@ -24,9 +25,9 @@ Abandoned = Callable[[], bool]
 
 @dataclass(frozen=True)
 class Exit:
-    """How a command ended, or in `refusal` why it did not start. The log may hold real rows."""
+    """How a command ended, or in `start_error` why it did not start. The log may hold real rows."""
 
-    refusal: str = ""
+    start_error: str = ""
     status: int = 0
     timed_out: bool = False
     seconds: float = 0
@@ -35,24 +36,27 @@ class Exit:
     log: str = ""
 
     @property
-    def failure(self) -> str | None:
-        if self.refusal:
-            return f"could not start {self.refusal}"
+    def failure(self) -> Failure | None:
+        if self.start_error:
+            return Failure(FailureCode.NOT_STARTED, f"could not start {self.start_error}")
         if self.timed_out:
-            return "ran past its timeout"
+            return Failure(FailureCode.TIMEOUT, "ran past its timeout")
         if self.status == -signal.SIGKILL:
-            return "was killed, perhaps for lack of memory"
+            return Failure(FailureCode.KILLED, "was killed, perhaps for lack of memory")
         if self.status < 0:
-            return f"was ended by signal {-self.status} ({signal.strsignal(-self.status)})"
-        return f"exited with status {self.status}" if self.status else None
+            name = signal.strsignal(-self.status)
+            return Failure(FailureCode.SIGNAL, f"was ended by signal {-self.status} ({name})")
+        if self.status:
+            return Failure(FailureCode.EXIT_STATUS, f"exited with status {self.status}")
+        return None
 
 
 class Supervisor:
-    """One warden process, which runs one command at a time."""
+    """One supervisor process, which runs one command at a time."""
 
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", supervisor.__file__],
+            [sys.executable, "-P", program.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # Out of reach of the terminal and of a signal to the study's whole group.
@@ -73,17 +77,17 @@ class Supervisor:
         abandoned: Abandoned,
     ) -> Exit:
         assert self._process.stdin
-        order = {
+        job = {
             "arguments": arguments,
             "folder": str(folder),
             "environment": {**os.environ, **environment},
             "timeout": timeout,
         }
-        self._process.stdin.write(json.dumps(order).encode() + b"\n")
+        self._process.stdin.write(json.dumps(job).encode() + b"\n")
         self._process.stdin.flush()
         return Exit(**self._report(abandoned))
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         """Returns once its processes have ended and its folder is gone."""
         self._process.communicate()
 
@@ -95,7 +99,7 @@ class Supervisor:
                 if abandoned():
                     raise UnfinishedError("The study was stopped.")
         if not (line := self._process.stdout.readline()):
-            raise UnfinishedError("The process that watches over the generator was ended.")
+            raise UnfinishedError("The generator's supervisor process was ended.")
         return json.loads(line)
 
 
@@ -104,37 +108,37 @@ _idle: list[Supervisor] = []
 
 @contextmanager
 def private_folder() -> Iterator[tuple[Supervisor, Path]]:
-    """An empty folder that only this user can open, and the warden that answers for it."""
-    keeper = _take_warden()
-    folder = keeper.folder / "run"
+    """An empty folder that only this user can open, and the supervisor that will remove it."""
+    supervisor = _take_supervisor()
+    folder = supervisor.folder / "run"
     try:
         folder.mkdir()
-        yield keeper, folder
+        yield supervisor, folder
         shutil.rmtree(folder, ignore_errors=True)
     finally:
         if folder.exists():
-            keeper.dismiss()
+            supervisor.stop()
         else:
-            _idle.append(keeper)
+            _idle.append(supervisor)
 
 
-def _take_warden() -> Supervisor:
+def _take_supervisor() -> Supervisor:
     with suppress(IndexError):
-        while not (keeper := _idle.pop()).is_ready:
-            keeper.dismiss()
-        return keeper
+        while not (supervisor := _idle.pop()).is_ready:
+            supervisor.stop()
+        return supervisor
     return Supervisor()
 
 
 def clean_up() -> None:
-    """Dismiss this process's wardens, and remove folders whose warden was killed outright."""
+    """Stop this process's supervisors, and remove folders whose supervisor was killed outright."""
     while _idle:
-        _idle.pop().dismiss()
-    for folder in Path(tempfile.gettempdir()).glob(f"{supervisor.FOLDER_PREFIX}*"):
+        _idle.pop().stop()
+    for folder in Path(tempfile.gettempdir()).glob(f"{program.FOLDER_PREFIX}*"):
         with suppress(OSError):
             handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             try:
-                # An empty folder may be one whose warden has yet to lock it.
+                # An empty folder may be one whose supervisor has yet to lock it.
                 if os.fstat(handle).st_uid == os.getuid() and (folder / "run").is_dir():
                     fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     shutil.rmtree(folder)

@@ -1,8 +1,8 @@
 """A small process that runs generators for one worker, and outlives it to clean up.
 
-It reads one order a line and writes one report a line, as JSON. When its input closes, for
-whatever reason, it ends every process that it started and removes the private folder. Being small
-matters too: a child's peak memory starts from that of its parent.
+It reads one job a line and writes one report a line, as JSON. When its input closes, for
+whatever reason, it ends every process that it started and removes the private folder. It imports
+little, because a child's peak memory starts from that of its parent.
 """
 
 import ctypes
@@ -56,7 +56,7 @@ def memory_of_tree() -> int:
     return total
 
 
-class Watch(threading.Thread):
+class Monitor(threading.Thread):
     """Samples memory and enforces the timeout, while the main thread waits for the exit."""
 
     def __init__(self, group: int, timeout: float | None) -> None:
@@ -85,7 +85,7 @@ def end_group(group: int) -> None:
         os.killpg(group, signal.SIGKILL)
 
 
-def keep_end(stream: IO[bytes], log: deque[int]) -> None:
+def keep_tail(stream: IO[bytes], log: deque[int]) -> None:
     with stream:
         while chunk := stream.read(LOG_BYTES):
             log.extend(chunk)
@@ -96,55 +96,55 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def carry_out(order: dict[str, Any]) -> dict[str, Any]:
+def run_job(job: dict[str, Any]) -> dict[str, Any]:
     cpu_before, start = cpu_seconds(), time.perf_counter()
     try:
         process = subprocess.Popen(
-            order["arguments"],
+            job["arguments"],
             bufsize=0,
-            cwd=order["folder"],
-            env=order["environment"],
+            cwd=job["folder"],
+            env=job["environment"],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             process_group=0,
         )
     except OSError as error:
-        return {"refusal": f"{error.filename}: {error.strerror}"}
+        return {"start_error": f"{error.filename}: {error.strerror}"}
     except ValueError as error:
-        return {"refusal": str(error)}
+        return {"start_error": str(error)}
     log: deque[int] = deque(maxlen=LOG_BYTES)
-    reader = threading.Thread(target=keep_end, args=(process.stdout, log), daemon=True)
-    watch = Watch(process.pid, order["timeout"])
+    reader = threading.Thread(target=keep_tail, args=(process.stdout, log), daemon=True)
+    monitor = Monitor(process.pid, job["timeout"])
     reader.start()
-    watch.start()
+    monitor.start()
     try:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
     finally:
-        watch.finished.set()
+        monitor.finished.set()
         end_group(process.pid)
         end_descendants()
     reader.join(1)
     largest = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "status": process.returncode,
-        "timed_out": watch.timed_out,
+        "timed_out": monitor.timed_out,
         "seconds": seconds,
         "cpu_seconds": cpu_seconds() - cpu_before,
-        "peak_bytes": max(largest, watch.peak),
+        "peak_bytes": max(largest, monitor.peak),
         "log": bytes(log).decode(errors="replace"),
     }
 
 
-def listen(orders: "queue.SimpleQueue[str]") -> None:
+def listen(jobs: "queue.SimpleQueue[str]") -> None:
     for line in sys.stdin:
-        orders.put(line)
+        jobs.put(line)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
-def leave(*_: object) -> None:
+def exit_on_signal(*_: object) -> None:
     # A second signal must not cut the cleaning short.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise SystemExit
@@ -154,16 +154,16 @@ def main() -> None:
     if sys.platform == "linux":
         # Orphans then fall to this process, so even one that starts a new session is found.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGTERM, exit_on_signal)
     folder = tempfile.mkdtemp(prefix=FOLDER_PREFIX)
     try:
         # The lock tells a folder in use from one that a power cut left behind.
         fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
-        orders: queue.SimpleQueue[str] = queue.SimpleQueue()
-        threading.Thread(target=listen, args=(orders,), daemon=True).start()
+        jobs: queue.SimpleQueue[str] = queue.SimpleQueue()
+        threading.Thread(target=listen, args=(jobs,), daemon=True).start()
         print(json.dumps(folder), flush=True)
         while True:
-            print(json.dumps(carry_out(json.loads(orders.get()))), flush=True)
+            print(json.dumps(run_job(json.loads(jobs.get()))), flush=True)
     finally:
         end_descendants()
         shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from sdgrank.metrics.metric import Request, Value
 from sdgrank.study.config.model import Generator
@@ -31,13 +33,39 @@ class Task:
         return f"s{self.split}r{self.repeat}" if self.generator else f"s{self.split}"
 
 
+class FailureCode(StrEnum):
+    NOT_STARTED = "not-started"
+    TIMEOUT = "timeout"
+    KILLED = "killed"
+    SIGNAL = "signal"
+    EXIT_STATUS = "exit-status"
+    NO_OUTPUT = "no-output"
+    MALFORMED = "malformed"
+    MISSING_COLUMNS = "missing-columns"
+    WRONG_SIZE = "wrong-size"
+    METRIC_ERROR = "metric-error"
+    WORKER_DIED = "worker-died"
+    UNKNOWN = "unknown"
+    """Stored by the first release, which had no codes."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a run failed. The message follows the generator's name, and quotes none of its output."""
+
+    code: FailureCode
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
 @dataclass(frozen=True)
 class RunOutcome:
     """Aggregates only: this is what is stored."""
 
     values: Mapping[str, Value] = field(default_factory=dict)
-    failure: str | None = None
-    """Worded to follow the generator's name."""
+    failure: Failure | None = None
     log: str = ""
     sha256: str | None = None
     rows: int | None = None
@@ -47,9 +75,16 @@ class RunOutcome:
     metric_seconds: float = 0
     cautions: tuple[str, ...] = ()
 
+    def fields(self) -> dict[str, Any]:
+        """All but the values, as JSON."""
+        fields = {name: value for name, value in vars(self).items() if name != "values"}
+        if self.failure:
+            fields |= {"failure": self.failure.message, "failure_code": self.failure.code}
+        return fields
+
 
 @dataclass(frozen=True)
-class Done:
+class FinishedTask:
     """A worker's answer. The files are personal data, and come only when they are to be kept."""
 
     task: Task

@@ -1,1 +1,1 @@
-"""Scripts that run in a generator's own environment, where sdgrank is not installed."""
+"""From a generator's entry to a command, and what its output depends on."""

@@ -9,8 +9,8 @@ import sdgrank
 from sdgrank.api.run_study import run_study
 from sdgrank.core.files import hash_file
 from sdgrank.metrics.utility import models
-from sdgrank.study import splits
-from sdgrank.study.execution import work
+from sdgrank.study.data import splits
+from sdgrank.study.execution import measure
 from tests.study.project import (
     calls,
     command,
@@ -97,13 +97,13 @@ def test_no_row_is_left_anywhere(run, folder, private):
         assert not any(word in content for word in (b"gate", b"Riverside", b"recovered", b"P000"))
 
 
-def test_failures_are_gaps_and_the_study_goes_on(run):
+def test_a_failed_run_has_no_values_and_the_study_goes_on(run):
     expected = {
         "crash": "exited with status 1",
         "silent": "wrote no file",
         "empty": "is empty",
         "narrow": 'lacks columns that the real table has: "age"',
-        "words": "data row 4: the cell is not a number",
+        "words": "wrote a malformed table",
         "short": "wrote 5 rows, not 84",
         "hang": "ran past its timeout",
     }
@@ -128,9 +128,9 @@ def test_a_study_in_which_nothing_worked_fails(run):
     assert "Every run failed" in run("study", status=1).said
 
 
-def test_a_fault_in_a_metric_is_a_gap_that_quotes_no_cell(run, monkeypatch):
+def test_a_fault_in_a_metric_fails_the_run_and_quotes_no_cell(run, monkeypatch):
     monkeypatch.delenv("SDGRANK_DEBUG")
-    monkeypatch.setattr(work, "measure", lambda *_: float("Northgate"))
+    monkeypatch.setattr(measure, "evaluate", lambda *_, **__: float("Northgate"))
     write_study()
     said = run("study", status=1).said
     assert "sdgrank failed on (ValueError)" in said
@@ -226,6 +226,18 @@ def test_what_cannot_work_is_refused_before_any_run(run, change, said):
     write_study(**change)
     assert said in run("study", status=1).said
     assert calls() == []
+
+
+def test_the_python_result_is_ranked_as_it_stands(folder):
+    Path("spec.yaml").write_text(
+        "version: 1\nmetrics: {pcd: {indicator: utility, better: lower}}\n"
+        "purposes: {share: {indicators: [utility], desired: [pcd]}}\n"
+    )
+    write_study({"mean": CONTROLS["marginals"], "=copy": CONTROLS["copy"]})
+    result = run_study()
+    result.table.unlink()
+    ranking = sdgrank.rank("spec.yaml", result).to_dict()["purposes"]["share"]["ranking"]
+    assert [entry["generator"] for entry in ranking] == ["=copy", "mean"]
 
 
 def test_the_python_result_shows_itself(folder):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from sdgrank.study.generators import libraries
+from sdgrank.study.generators.scripts import libraries
 from tests.study.project import patients, read_rows, write_rows, write_study
 
 

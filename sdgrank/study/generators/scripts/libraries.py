@@ -80,19 +80,19 @@ def sdv(job: Job, model: str = "gaussian_copula", **settings: Any) -> Any:
 
 
 def synthcity(job: Job, plugin: str, **settings: Any) -> Any:
-    # Its plugins refuse gaps, so each column with gaps is filled and has a flag beside it.
+    # Its plugins refuse missing values, so each is filled in and flagged in a column beside it.
     train = job.train.copy()
-    gappy = [name for name in job.train if train[name].isna().any()]
-    for name in gappy:
-        train[f"{name}_gap"] = train[name].isna().astype(int)
+    incomplete = [name for name in job.train if train[name].isna().any()]
+    for name in incomplete:
+        train[f"{name}_missing"] = train[name].isna().astype(int)
         filler = train[name].mode()[0] if name in job.categorical else train[name].median()
         train[name] = train[name].fillna(filler)
     # The default workspace would leave cached rows in the project's folder.
     plugins = import_module("synthcity.plugins").Plugins(categories=["generic", "privacy"])
     model = plugins.get(plugin, random_state=job.seed, workspace=job.scratch, **settings)
     synthetic = model.fit(train).generate(count=job.rows, random_state=job.seed).dataframe()
-    for name in gappy:
-        synthetic[name] = synthetic[name].mask(synthetic[f"{name}_gap"] > 0.5)
+    for name in incomplete:
+        synthetic[name] = synthetic[name].mask(synthetic[f"{name}_missing"] > 0.5)
     return synthetic
 
 
@@ -104,7 +104,7 @@ LIBRARIES: dict[str, Callable[..., Any]] = {
 def encode(cells: Any, kind: str) -> tuple[Any, Callable[[Any], Any]]:
     """A column that no library can misread, and the way back.
 
-    Libraries take the category `NA` for a gap and `007` for 7, and few of them know dates.
+    Libraries take the category `NA` for missing and `007` for 7, and few of them know dates.
     """
     import pandas as pd
 

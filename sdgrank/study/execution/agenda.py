@@ -1,21 +1,20 @@
-"""Deciding which tasks must run, running them, and reading back the results."""
+"""Deciding which tasks must run, and running them."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from sdgrank.study.datasets import Dataset
+from sdgrank.study.data.datasets import Dataset
 from sdgrank.study.execution import process
 from sdgrank.study.execution.eta import Pair
-from sdgrank.study.execution.task import Done, Task
-from sdgrank.study.keep import Keep
+from sdgrank.study.execution.task import FinishedTask, Task
 from sdgrank.study.plan import Plan
-from sdgrank.study.store import ResultStore
-from sdgrank.study.summary import RunRecord
+from sdgrank.study.results.keep import Keep
+from sdgrank.study.results.store import ResultStore
 
-Executor = Callable[[Iterable[Task], Mapping[str, Dataset]], Generator[Done, None, None]]
+Executor = Callable[[Iterable[Task], Mapping[str, Dataset]], Generator[FinishedTask, None, None]]
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,9 @@ def make_agenda(
     return Agenda(bytes(chosen), pending, runs, for_files, failures_left)
 
 
-def carry_out(
+def execute(
     plan: Plan, agenda: Agenda, store: ResultStore, keep: Keep | None, executor: Executor
-) -> Generator[Done, None, None]:
+) -> Generator[FinishedTask, None, None]:
     """Each task as it finishes, once its outcome is saved."""
     tasks = (
         replace(task, keep=True) if keep and keep.wants(task) else task
@@ -65,26 +64,14 @@ def carry_out(
             for done in results:
                 if keep and done.task.keep:
                     keep.save(done, plan.datasets[done.task.dataset])
-                if _is_news(done, store):
+                if _replaces_stored(done, store):
                     store.put(done.task.key, done.outcome)
                 yield done
     finally:
         process.clean_up()
 
 
-def _is_news(done: Done, store: ResultStore) -> bool:
-    """Making the same file again leaves the table as it was, with the cost first measured."""
+def _replaces_stored(done: FinishedTask, store: ResultStore) -> bool:
+    """A run that makes the same file again keeps its stored cost, so the table does not change."""
     earlier = store.get(done.task.key)
     return not earlier or bool(earlier.failure) or earlier.sha256 != done.outcome.sha256
-
-
-def is_complete(plan: Plan, store: ResultStore) -> bool:
-    return all(store.get(task.key) for task in plan.tasks())
-
-
-def records(plan: Plan, store: ResultStore) -> Iterator[RunRecord]:
-    """In the plan's order, whatever order the tasks finished in."""
-    for task in plan.tasks():
-        outcome = store.get(task.key)
-        assert outcome
-        yield RunRecord(task, outcome, plan.values(task, outcome))

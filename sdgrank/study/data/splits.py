@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sdgrank.evaluation.evaluator import Evaluator, prepare
 from sdgrank.metrics.encoding.table import Integers
-from sdgrank.study.datasets import Dataset
+from sdgrank.study.data.datasets import Dataset
 from sdgrank.study.execution import logs
 from sdgrank.tables.microdata.data import Data
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdgrank.study.config.model import DatasetEntry, Protocol
-from sdgrank.study.datasets import load_dataset
-from sdgrank.study.splits import Split, holdout_mask, table_csv
+from sdgrank.study.data.datasets import load_dataset
+from sdgrank.study.data.splits import Split, holdout_mask, table_csv
 from sdgrank.tables.microdata.roles import Roles
 from tests.study.project import patients, write_rows
 

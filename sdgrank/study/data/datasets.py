@@ -117,18 +117,18 @@ def _units(cells: Cells) -> Integers:
 
 
 def _plain(cells: Cells, kind: Kind, values: NDArray[Any]) -> Any:
-    """Text that any program reads as sdgrank did: decimal points, ISO dates, blanks for gaps."""
+    """Text that any program reads as sdgrank did: decimal points, ISO dates, blanks if missing."""
     if kind is Kind.CATEGORICAL:
         _, first, code = np.unique(values, return_index=True, return_inverse=True)
         return cells.distinct.take(pa.array(cells.positions[first][code], mask=values == MISSING))
-    gaps = np.isnan(values)
+    missing = np.isnan(values)
     if kind is Kind.DATE:
-        seconds = np.where(gaps, 0, values).round().astype(np.int64)
+        seconds = np.where(missing, 0, values).round().astype(np.int64)
         unit = "s" if (seconds % _SECONDS_A_DAY).any() else "D"
         text = seconds.astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(str)
-        return pa.array(text, pa.string(), mask=gaps)
-    written = cells.distinct.take(pa.array(cells.positions, mask=gaps))
+        return pa.array(text, pa.string(), mask=missing)
+    written = cells.distinct.take(pa.array(cells.positions, mask=missing))
     with suppress(pa.ArrowInvalid):
         if np.array_equal(as_numpy(written.cast(pa.float64())), values, equal_nan=True):
             return written
-    return pa.array(values, mask=gaps).cast(pa.string())
+    return pa.array(values, mask=missing).cast(pa.string())

@@ -9,7 +9,7 @@ from pathlib import Path
 from sdgrank.study.config.model import Generator
 
 CONTROLS = ("copy", "marginals")
-SCRIPTS = Path(__file__).parents[1] / "generators"
+SCRIPTS = Path(__file__).parent / "scripts"
 _THREAD_SETTINGS = ("OMP", "MKL", "OPENBLAS", "NUMBA", "NUMEXPR")
 
 

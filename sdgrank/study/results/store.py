@@ -5,10 +5,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from sdgrank.core.errors import InputError, UnfinishedError
-from sdgrank.metrics.metric import Value
-from sdgrank.study.execution.task import RunOutcome
+from sdgrank.metrics.metric import Cause, Value
+from sdgrank.study.execution.task import Failure, FailureCode, RunOutcome
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"sdgS")
@@ -23,11 +24,13 @@ class ResultStore:
         if not (found := self._connection.execute(query, (key,)).fetchone()):
             return None
         fields = json.loads(found[0])
-        values = {name: Value(**value) for name, value in fields.pop("values").items()}
-        return RunOutcome(values, cautions=tuple(fields.pop("cautions")), **fields)
+        values = {name: _value(**value) for name, value in fields.pop("values").items()}
+        message, code = fields.pop("failure"), fields.pop("failure_code", FailureCode.UNKNOWN)
+        failure = Failure(FailureCode(code), message) if message else None
+        return RunOutcome(values, failure, cautions=tuple(fields.pop("cautions")), **fields)
 
     def put(self, key: str, outcome: RunOutcome) -> None:
-        text = json.dumps(outcome, default=vars)
+        text = json.dumps({"values": outcome.values, **outcome.fields()}, default=vars)
         self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", (key, text))
 
     def forget(self, keys: Iterator[str]) -> None:
@@ -35,6 +38,10 @@ class ResultStore:
         self._connection.execute("BEGIN")
         self._connection.executemany("DELETE FROM outcomes WHERE key = ?", zip(keys))
         self._connection.execute("COMMIT")
+
+
+def _value(cause: str | None = None, **fields: Any) -> Value:
+    return Value(cause=Cause(cause) if cause else None, **fields)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.files import hash_file
 from sdgrank.core.phrases import quoted
 from sdgrank.study.config.model import Generator
-from sdgrank.study.execution import commands
+from sdgrank.study.generators import commands
 
 # Other files in a command, such as a log or a saved model, may be ones that it writes.
 _CODE = (".py", ".r", ".sh", ".jl", ".js", ".jar", ".ipynb")

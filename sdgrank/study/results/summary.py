@@ -1,13 +1,13 @@
-"""A finished study in a few numbers, whatever its size. Loads no NumPy."""
+"""A finished study in a few numbers, whatever its size."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sdgrank.metrics.metric import Value
+from sdgrank.metrics.metric import Request, Value
 from sdgrank.study.execution.task import RunOutcome, Task
+from sdgrank.study.plan import Plan
 
 
 class RunRecord(NamedTuple):
@@ -19,7 +19,7 @@ class RunRecord(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedRuns:
     """The runs of one generator that failed in one way, with the first of them."""
 
     first: RunRecord
@@ -28,32 +28,29 @@ class Failure:
 
 @dataclass(frozen=True)
 class Summary:
+    requests: tuple[Request, ...]
+    generators: tuple[str, ...]
     means: Mapping[str, Mapping[str, Mapping[str, float | None]]]
-    """By data set, generator and metric. None if any run has a gap."""
+    """By data set, generator and metric. None if any run has no value."""
     runs: int
-    failures: tuple[Failure, ...]
+    failures: tuple[FailedRuns, ...]
     cautions: tuple[tuple[str, str], ...]
-    """Each a generator, and what it did."""
+    """Pairs of a generator's name and a warning about its output."""
     undefined: Mapping[tuple[str, str], int]
     """For a metric and a reason, the number of finished runs that have no value."""
     generator_seconds: float
     metric_seconds: float
 
     @property
-    def metrics(self) -> list[str]:
-        generators = next(iter(self.means.values()))
-        return list(next(iter(generators.values())))
-
-    @property
     def failed(self) -> int:
         return sum(failure.count for failure in self.failures)
 
 
-def summarise(records: Iterable[RunRecord]) -> Summary:
+def summarise(plan: Plan, records: Iterable[RunRecord]) -> Summary:
     totals: dict[str, dict[str, dict[str, float | None]]] = defaultdict(dict)
     counts: Counter[tuple[str, str]] = Counter()
     undefined: Counter[tuple[str, str]] = Counter()
-    failures: dict[tuple[str, str], Failure] = {}
+    failures: dict[tuple[str, str], FailedRuns] = {}
     cautions: dict[tuple[str, str], None] = {}
     runs, generator_seconds, metric_seconds = 0, 0.0, 0.0
     for record in records:
@@ -70,8 +67,8 @@ def summarise(records: Iterable[RunRecord]) -> Summary:
                 undefined[name, value.reason] += 1
         cautions.update(dict.fromkeys((task.name, caution) for caution in outcome.cautions))
         if outcome.failure:
-            kind = task.name, re.sub(r"\d[\d,]*", "", outcome.failure)
-            earlier = failures.get(kind, Failure(record, 0))
+            kind = task.name, outcome.failure.code
+            earlier = failures.get(kind, FailedRuns(record, 0))
             failures[kind] = replace(earlier, count=earlier.count + 1)
     means = {
         dataset: {
@@ -81,6 +78,8 @@ def summarise(records: Iterable[RunRecord]) -> Summary:
         for dataset, generators in totals.items()
     }
     return Summary(
+        plan.requests,
+        tuple(it.name for it in plan.study.generators),
         means,
         runs,
         tuple(failures.values()),

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sdgrank.core.files import hash_file, replacing
-from sdgrank.study.datasets import Dataset
-from sdgrank.study.execution.task import Done, RunOutcome, Task
-from sdgrank.study.splits import Split, table_csv
+from sdgrank.study.data.datasets import Dataset
+from sdgrank.study.data.splits import Split, table_csv
+from sdgrank.study.execution.task import FinishedTask, RunOutcome, Task
 
 HASH_DIGITS = 12
 
@@ -32,7 +32,7 @@ class Keep:
         file = self.synthetic_file(task, outcome)
         return file.is_file() and hash_file(file) == outcome.sha256
 
-    def save(self, done: Done, dataset: Dataset) -> None:
+    def save(self, done: FinishedTask, dataset: Dataset) -> None:
         task = done.task
         # Real rows and logs lie apart from the files that may be released.
         real = self.folder / "real" / _safe(task.dataset)

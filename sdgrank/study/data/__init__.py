@@ -1,0 +1,1 @@
+"""The real data as generators get it, and its splits."""

@@ -1,0 +1,1 @@
+"""Scripts that run in a generator's own environment, where sdgrank is not installed."""

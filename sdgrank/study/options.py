@@ -1,0 +1,51 @@
+"""How to run a study, as opposed to what it measures. None of these changes a value."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.study.config.model import Study
+from sdgrank.study.execution.cluster import check_address
+from sdgrank.study.results.files import RUNS, STORE, TABLE
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path = Path()
+    jobs: int = 1
+    cluster: str | None = None
+    allow_plaintext: bool = False
+    keep: Path | None = None
+    keep_only: Collection[str] = ()
+    fresh: bool = False
+    force: bool = False
+
+    @property
+    def table(self) -> Path:
+        return self.out / TABLE
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.out / name for name in (TABLE, RUNS, STORE)]
+
+    def check(self, study: Study) -> None:
+        if self.cluster:
+            if self.jobs > 1:
+                raise UsageError(
+                    "With --cluster, its workers decide how many runs go at once. Drop --jobs."
+                )
+            check_address(self.cluster, allow_plaintext=self.allow_plaintext)
+        if self.keep_only and not self.keep:
+            raise UsageError("--keep-only needs --keep, with the folder.")
+        names = [generator.name for generator in study.generators]
+        for name in (name for name in self.keep_only if name not in names):
+            raise UsageError(f"There is no generator {quoted(name)}. {suggestion(name, names)}")
+        for folder in (self.out, self.keep):
+            if folder and folder.exists() and not folder.is_dir():
+                raise UsageError(f"{folder} is a file. Name a folder.")
+        if self.table.exists() and any(self.table.samefile(it.file) for it in study.datasets):
+            raise UsageError(
+                f"{self.table} is a data set of the study. Choose another folder with --out."
+            )
