@@ -9,7 +9,17 @@ from importlib import import_module
 from benchmarks.harness import ROOT, Figure
 from sdgrank.core.files import write_atomically
 
-AREAS = ("rank", "analysis", "metrics", "privacy", "study", "ledger", "sawtooth", "commands")
+AREAS = (
+    "rank",
+    "analysis",
+    "metrics",
+    "algorithms",
+    "privacy",
+    "study",
+    "ledger",
+    "sawtooth",
+    "commands",
+)
 PAGE = ROOT / "docs" / "performance.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 

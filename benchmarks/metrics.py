@@ -43,7 +43,6 @@ def measure() -> Iterator[Figure]:
     large_real, large = (data_tables.grown(t, 1_000_000) for t in (real, synthetic["s0"]))
     yield quality_report("1,000,000 rows", large_real, {"s0": large}, 10)
     yield mutual_information(real[:5000], synthetic["s0"][:5000])
-    yield pmse(census.name, real, synthetic["s0"])
     yield whole_suite(census)
     yield from growth(large_real, large)
     yield from other_shapes()
@@ -83,31 +82,6 @@ def mutual_information(real: pd.DataFrame, synthetic: pd.DataFrame) -> Figure:
     return speedup(
         "`mutual_information`, 5,000 rows", ours, "SynthEval 1.7.3", peer["seconds"], 300
     )
-
-
-def pmse(name: str, real: pd.DataFrame, synthetic: pd.DataFrame) -> Figure:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.metrics import roc_auc_score
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
-
-    labels = np.repeat([0, 1], [len(real), len(synthetic)])
-    found = {}
-
-    def theirs() -> None:
-        both = pd.concat([real, synthetic], ignore_index=True)
-        both = both.astype(dict.fromkeys(both.select_dtypes(exclude="number"), "category"))
-        model = HistGradientBoostingClassifier(random_state=0)
-        folds = StratifiedKFold(3, shuffle=True, random_state=0)
-        scores = cross_val_predict(model, both, labels, cv=folds, method="predict_proba")
-        found["theirs"] = roc_auc_score(labels, scores[:, 1])
-
-    def ours() -> None:
-        found["ours"] = _evaluate(real, {"s": synthetic}, "pmse")["s"]["pmse"].details["auc"]
-
-    peer_time, our_time = best_time(theirs, 2), best_time(ours)
-    _agree("the AUC of pmse", found["ours"], found["theirs"], 0.01)
-    work = f"`pmse`, {name} (AUC {found['ours']:.3f} and {found['theirs']:.3f})"
-    return speedup(work, our_time, "scikit-learn's default boosting", peer_time, 4)
 
 
 def whole_suite(census: data_tables.Census) -> Figure:

@@ -96,7 +96,7 @@ def evaluate(
     target: str | None = None,
     metrics: Names | None = None,
     references: bool = True,
-    seed: int | None = None,
+    seed: int = 0,
     *,
     spec: SpecLike | None = None,
     quasi_identifiers: Names = (),
@@ -121,7 +121,7 @@ def evaluate(
     spec = None if spec is None else as_spec(spec)
     tables = _named(synthetic)
     observer = observer or Observer()
-    seed = None if seed is None else whole_number("seed", seed, least=0)
+    seed = whole_number("seed", seed, least=0)
     jobs = None if jobs is None else whole_number("jobs", jobs, least=1)
     ids = metrics.split(",") if isinstance(metrics, str) else metrics or ()
     wanted = choose_requests([name.strip() for name in ids], spec)
@@ -140,10 +140,10 @@ def evaluate(
     if check is not None:
         recorded = Recorded.read(Path(check), wanted or (), spec.table if spec else TableNames())
         wanted = wanted if metrics else recorded.requests
-        seed = recorded.seed if seed is None else seed
+        seed = seed or recorded.seed
         references &= recorded.has_references
 
-    evaluator = prepare(real, holdout, roles, seed or 0, spec=spec)
+    evaluator = prepare(real, holdout, roles, seed, spec=spec)
     observer.typed(evaluator.typing)
     evaluation = engine.evaluate(
         evaluator,

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.exact import fraction_text
@@ -63,7 +62,7 @@ _PRECISIONS = {
 }
 
 
-def draft_for_data(data: Path, target: str | None) -> str:
+def draft_for_data(data: Any, target: str | None = None) -> str:
     evaluator = prepare(data, roles=Roles(target))
     real_data = evaluator.real_data
     if len(real_data.real) < FEWEST_ROWS:

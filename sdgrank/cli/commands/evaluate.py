@@ -2,18 +2,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Group
 from rich.text import Text
 
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
+from sdgrank.cli.output import Output, refuse_to_destroy, tell
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import quoted
 from sdgrank.report.toolkit import blocks, terminal
 
 if TYPE_CHECKING:
-    from sdgrank.evaluation.result import Evaluation
+    from sdgrank.api.evaluate import EvaluationResult
 
 app = App()
 
@@ -74,7 +73,7 @@ def command(
             "--type", metavar="COLUMN=TYPE", help="numeric, date, categorical, identifier or text."
         ),
     ] = (),
-    seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="[default: 0]")] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Threads. [default: every core]")
     ] = None,
@@ -93,70 +92,41 @@ def command(
 
     Tables are CSV, Parquet or Excel files. A file's stem names its generator, or write NAME=FILE.
     """
-    from sdgrank.evaluation import plan
-    from sdgrank.spec.load import load_spec
-    from sdgrank.spec.model import TableNames
+    from sdgrank.evaluation.plan import name_files
 
-    columns: dict[str, Any] = {
-        "target": target,
-        "quasi_identifiers": quasi_identifiers,
-        "sensitive": sensitive,
-        "protected": protected,
-        "ignore": ignore,
-        "types": _types(types),
-    }
-    files = plan.name_files(synthetic)
+    files, kinds = name_files(synthetic), _types(types)
     _guard(output, list(files.values()), force=force, checking=check is not None)
     if spec_file is None and options.SPEC.exists():
         spec_file = options.SPEC
         tell(Text(f"Using {spec_file}.", terminal.QUIET))
-    spec = load_spec(spec_file) if spec_file else None
-    wanted = plan.choose_requests(metrics, spec)
-    for warning in plan.spec_warnings(spec) if spec and not metrics else ():
-        warn(warning)
 
-    from sdgrank.evaluation.check import Recorded
-    from sdgrank.evaluation.evaluator import prepare
-    from sdgrank.evaluation.run import run
-    from sdgrank.report.evaluation.sections import column_types
+    from sdgrank.api.evaluate import evaluate
+    from sdgrank.cli.observer import Printer
     from sdgrank.report.toolkit.progress import progress_bar
 
-    names = spec.table if spec else TableNames()
-    recorded = Recorded.read(check, wanted or (), names) if check else None
-    if recorded:
-        wanted = wanted if metrics else recorded.requests
-        seed = recorded.seed if seed is None else seed
-        no_references |= not recorded.has_references
-    evaluator = prepare(real, holdout, plan.choose_roles(spec, **columns), seed or 0)
-    tell(Group(blocks.to_terminal([column_types(evaluator.typing)]), ""))
     with progress_bar("Measuring") as bar:
-        evaluation = run(
-            evaluator,
+        result = evaluate(
+            real,
             files,
-            wanted,
-            with_references=not no_references,
+            holdout,
+            target,
+            metrics,
+            references=not no_references,
+            seed=seed,
+            spec=spec_file,
+            quasi_identifiers=quasi_identifiers,
+            sensitive=sensitive,
+            protected=protected,
+            ignore=ignore,
+            types=kinds,
             jobs=jobs,
-            with_pictures=output.format == "html",
-            progress=bar.update,
+            charts=output.format == "html",
+            check=check,
+            observer=Printer(bar),
         )
-    for caution in evaluation.cautions:
-        warn(caution)
-
-    status = max((error.exit_status for error in evaluation.errors), default=0)
-    if recorded:
-        from sdgrank.report.evaluation import confirmation
-
-        verdict = recorded.compare(evaluation)
-        output.write(
-            text=lambda: confirmation.to_terminal(verdict),
-            json=lambda: confirmation.to_json(verdict),
-        )
-        status = status or int(not verdict.confirmed)
-    elif len(evaluation.errors) < len(files):
-        _write(evaluation, output, details=details)
-    for error in evaluation.errors:
-        tell(Text.assemble(("Error: ", terminal.BAD), str(error)))
-    raise typer.Exit(status)
+    _write(result, output, details=details)
+    status = max((error.exit_status for error in result.evaluation.errors), default=0)
+    raise typer.Exit(status or int(bool(result.check and not result.check.confirmed)))
 
 
 def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -> None:
@@ -175,23 +145,20 @@ def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -
         raise UsageError(f"{output.file} exists already. Add --force to replace it.")
 
 
-def _html(evaluation: "Evaluation") -> str:
-    from sdgrank.report.evaluation.html import render
+def _write(result: "EvaluationResult", output: Output, *, details: bool) -> None:
+    from sdgrank.report.evaluation import confirmation, sections, text
 
-    return render(evaluation)
-
-
-def _write(evaluation: "Evaluation", output: Output, *, details: bool) -> None:
-    from sdgrank.report.evaluation import formats
-    from sdgrank.report.evaluation import sections as evaluation_sections
-    from sdgrank.report.evaluation import text as evaluation_text
-
-    if output.format == "csv" and (gaps := evaluation_sections.gaps(evaluation)):
-        tell(blocks.to_terminal(gaps))
+    if check := result.check:
+        output.write(
+            text=lambda: confirmation.to_terminal(check), json=lambda: confirmation.to_json(check)
+        )
+        return
+    if output.format == "csv" and (undefined := sections.undefined_values(result.evaluation)):
+        tell(blocks.to_terminal(undefined))
     output.write(
-        text=lambda: evaluation_text.to_terminal(evaluation, details=details),
-        json=lambda: formats.to_json(evaluation),
-        csv=lambda: formats.to_csv(evaluation),
-        markdown=lambda: blocks.to_markdown(evaluation_sections.sections(evaluation)),
-        html=lambda: _html(evaluation),
+        text=lambda: text.to_terminal(result.evaluation, details=details),
+        json=result.to_json,
+        csv=result.to_csv,
+        markdown=result.to_markdown,
+        html=result.to_html,
     )
