@@ -8,12 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 
 from sdgrank.ranking.evaluations import Label
+from sdgrank.spec.model import TableNames
 from sdgrank.spec.write import inline
-from sdgrank.tables.scores.cells import is_gap, is_number
+from sdgrank.tables.scores.cells import is_number
 from sdgrank.tables.scores.grid import Grid, read_grids
-from sdgrank.tables.scores.layout import is_row_counter, value_column
+from sdgrank.tables.scores.layout import Layout, is_row_counter, usual_value_column
 from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
-from sdgrank.tables.scores.vocabulary import ANNOTATIONS, USUAL_HEADERS, spread_columns
+from sdgrank.tables.scores.vocabulary import USUAL_HEADERS, spread_columns
 
 _USUAL_REFERENCES = {"real", "real data", "original", "holdout", "identitysynthesizer"}
 _DIRECTIONS = {
@@ -68,65 +69,74 @@ def _fullest(grids: Sequence[Grid]) -> Grid:
 
 
 def _survey(sheet: Sheet) -> _Survey:
+    """Guess the names that a spec would give, and see how the sheet lies when read by them."""
+    roles = _usual_columns(sheet)
+    directions = _metrics_in_rows(sheet, roles) if "metric" in roles else _metrics(sheet, roles)
+    names = {role: sheet.headers[at] for role, at in roles.items()}
+    generator = names.pop("generator", "")
+    guess = TableNames((generator,) if generator else (), **names)  # type: ignore[arg-type]
+    layout = Layout(sheet, {name: name for name in directions}, guess)
+    if layout.is_transposed:
+        generators = [sheet.headers[at] for at in layout.generator_columns]
+        table = _own_names(sheet, roles) | _run_separator(generators)
+        return _Survey(table, directions, generators)
+    if layout.value_column is not None:
+        roles["value"] = layout.value_column
+    naming = layout.generator_columns
+    if naming:
+        roles = {role: at for role, at in roles.items() if at != naming[0]}
+        roles["generator"] = naming[0]
+    table = _own_names(sheet, roles)
+    if naming and (further := _further_keys(sheet, roles)):
+        table["generator"] = [sheet.headers[at] for at in (*naming, *further)]
+        for at in further:
+            directions.pop(sheet.headers[at], None)
+    return _Survey(table, directions, sheet.column(naming[0]) if naming else [])
+
+
+def _usual_columns(sheet: Sheet) -> dict[str, int]:
     columns = {role: sheet.find(*names) for role, names in USUAL_HEADERS.items()}
     roles = {role: at for role, at in columns.items() if at is not None}
     if "metric" in roles and not sheet.holds_names(roles["metric"]):
         del roles["metric"]  # A `test` column beside `train` holds values.
-    value = value_column(sheet)
-    stated = sheet.find("direction", "better")
-    if "metric" not in roles and value is not None and stated is not None:
-        roles["metric"] = 0
-    if "metric" not in roles:
-        return _survey_wide(sheet, roles)
+    if None not in (usual_value_column(sheet), sheet.find("direction", "better")):
+        roles.setdefault("metric", 0)
+    return roles
 
-    names = map(tidy, sheet.column(roles["metric"]))
+
+def _metrics_in_rows(sheet: Sheet, roles: dict[str, int]) -> dict[str, str]:
+    stated = sheet.find("direction", "better")
     words = [""] * len(sheet.rows) if stated is None else sheet.column(stated)
-    directions = {
+    return {
         name: _DIRECTIONS.get(folded(word)) or _direction_in(name)
-        for name, word in zip(names, words, strict=True)
+        for name, word in zip(map(tidy, sheet.column(roles["metric"])), words, strict=True)
         if name and folded(name) not in Label._fields
     }
-    if value is not None:
-        generators = sheet.column(roles["generator"]) if "generator" in roles else []
-        return _Survey(_own_names(sheet, {**roles, "value": value}), directions, generators)
-    generators = [
-        header
-        for at, header in enumerate(sheet.headers)
-        if at not in roles.values() and header and folded(header) not in ANNOTATIONS
-    ]
-    return _Survey(_own_names(sheet, roles) | _run_separator(generators), directions, generators)
 
 
-def _survey_wide(sheet: Sheet, roles: dict[str, int]) -> _Survey:
-    columns = [at for at in range(len(sheet.headers)) if not is_row_counter(sheet, at)]
-    texts = [at for at in columns if not any(map(is_number, sheet.column(at)))]
-    texts = [at for at in texts if sheet.holds_names(at)]
-    if "generator" not in roles:
-        free = [at for at in texts if folded(sheet.headers[at]) not in Label._fields[2:]]
-        # SynthEval calls its generators data sets.
-        if first := [at for at in free if at not in roles.values()] or free:
-            roles = {role: at for role, at in roles.items() if at != first[0]}
-            roles["generator"] = first[0]
-    table = _own_names(sheet, roles)
-    named_by = [roles["generator"]] if "generator" in roles else []
-    # Settings such as epsilon, standing among the labels, may be what tells generators apart.
-    for at in (at for at in columns if at < max(roles.values(), default=0)):
-        if _row_count(sheet, [*roles.values(), *named_by, at]) > _row_count(
-            sheet, [*roles.values(), *named_by]
-        ):
-            named_by.append(at)
-            table["generator"] = [sheet.headers[at] for at in named_by]
+def _metrics(sheet: Sheet, roles: dict[str, int]) -> dict[str, str]:
+    """The columns of numbers, other than labels and the spreads of other columns."""
     spreads = spread_columns(sheet.headers)
-    directions = {
+    return {
         header: _direction_in(header)
-        for at in columns
-        if at not in (*texts, *roles.values(), *named_by)
-        and (header := sheet.headers[at])
-        and folded(header) not in (*Label._fields, *USUAL_HEADERS["run"])
+        for at, header in enumerate(sheet.headers)
+        if header
         and header not in spreads
-        and not all(map(is_gap, sheet.column(at)))
+        and folded(header) not in (*Label._fields, *USUAL_HEADERS["run"])
+        and at not in roles.values()
+        and not is_row_counter(sheet, at)
+        and any(map(is_number, sheet.column(at)))
     }
-    return _Survey(table, directions, sheet.column(named_by[0]) if named_by else [])
+
+
+def _further_keys(sheet: Sheet, roles: dict[str, int]) -> list[int]:
+    """Settings such as epsilon, standing among the labels, may be what tells generators apart."""
+    keys = [at for role, at in roles.items() if role != "value"]
+    further: list[int] = []
+    for at in (at for at in range(max(keys)) if not is_row_counter(sheet, at)):
+        if _row_count(sheet, [*keys, *further, at]) > _row_count(sheet, [*keys, *further]):
+            further.append(at)
+    return further
 
 
 def _row_count(sheet: Sheet, columns: Iterable[int]) -> int:
@@ -180,7 +190,7 @@ def _yaml(table: dict[str, object], indicators: dict[str, str], directions: dict
         "",
         "purposes:",
         "  overall:",
-        "    description: Every indicator has an equal say",
+        "    description: Every indicator has an equal weight",
         f"    indicators: {inline(list(sizes))}",
         "    desired:",
     ]

@@ -1,4 +1,4 @@
-"""Delimited text: its bytes, its separator, and the row where the table starts."""
+"""Delimited text: its bytes, its separator and its rows."""
 
 import csv
 import gzip
@@ -8,17 +8,16 @@ import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
 from pathlib import Path
 
 from sdgrank.core.errors import Problem, ProblemsError
 from sdgrank.core.files import read_limited
 
-# In order of preference: a file with decimal commas splits on the comma too.
 SEPARATORS = "\t;,|"
 SAMPLE_ROWS = 50
-_SAMPLE_CHARACTERS = 2**20
-_QUOTED_WORDS = re.compile(r'"[^"\r\n]*" "')
+_SAMPLE_CHARACTERS = 2**16
+# R's write.table separates with spaces, and quotes the headers.
+_R_TABLE = re.compile(r'"[^"\r\n]*" "')
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -51,35 +50,14 @@ def split_rows(text: str, separator: str, *, strict: bool = False) -> Iterator[l
 
 
 def find_separator(text: str) -> str:
-    """The separator that splits the longest run of rows, and most evenly, at the file's start."""
-    sample = text[:_SAMPLE_CHARACTERS]
-    # R's write.table separates with spaces, and shows it by quoting the headers.
-    candidates = SEPARATORS + (" " if _QUOTED_WORDS.match(sample) else "")
-    fits = {separator: _fit(sample, separator) for separator in candidates}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best][0] else ","
+    lines = text[:_SAMPLE_CHARACTERS].splitlines()[:SAMPLE_ROWS]
+    sample = "\n".join(lines)
+    if _R_TABLE.match(sample):
+        return " "
+    candidates = [separator for separator in SEPARATORS if separator in sample]
+    if len(candidates) < 2:
+        return "".join(candidates) or ","
+    from clevercsv import Detector  # Importing it takes longer than a whole `rank`.
 
-
-def _fit(sample: str, separator: str) -> tuple[int, int]:
-    try:
-        widths = [len(row) for row in islice(split_rows(sample, separator), SAMPLE_ROWS) if row]
-    except csv.Error:
-        return 0, 0
-    runs = [list(run) for is_split, run in groupby(widths, lambda width: width > 1) if is_split]
-    longest = max(runs, key=len, default=[])
-    return len(longest), max(Counter(longest).values(), default=0)
-
-
-def extent(row: Sequence[str]) -> int:
-    """How many cells a row has, up to its last one that holds anything."""
-    return next((index + 1 for index in reversed(range(len(row))) if row[index].strip()), 0)
-
-
-def find_header(rows: Sequence[Sequence[str]]) -> int:
-    """The index of the first row that is as wide as the table: titles above it are narrower."""
-    extents = [extent(row) for row in rows[:SAMPLE_ROWS]]
-    counts = Counter(width for width in extents if width > 1) or Counter(filter(None, extents))
-    usual = max(counts, key=lambda width: (counts[width], width), default=0)
-    # R leaves out the header of its row names, so a header may be one cell short.
-    least = usual - 1 if usual > 3 else usual
-    return next((index for index, width in enumerate(extents) if width >= least), 0)
+    dialect = Detector().detect(sample, delimiters=candidates)
+    return (dialect and dialect.delimiter) or ","

@@ -1,106 +1,93 @@
-"""Numbers as people and programs spell them, a column at a time."""
+"""The one grammar of numbers, for tables of scores and of records alike."""
 
 import re
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from sdgrank.core.errors import InputError
-from sdgrank.tables.microdata.column import Cells, Parsed, as_numpy, floats_where, matches
-from sdgrank.tables.microdata.data import Data
-
-_EXPONENT = r"(e[+-]?\d+)?"
-_WITH_POINT = (
-    rf"[+-]?((\d+|[1-9]\d{{0,2}}(,\d\d)*(,\d{{3}})+)(\.\d*)?|\.\d+|inf(inity)?){_EXPONENT}"
+NUMBER = re.compile(
+    r"(?P<brackets>\()?(?P<sign>[-+−–]?)(?:[$€£¥]\s?(?P<inner_sign>-)?)?"
+    r"(?P<digits>(?=[.,]?[0-9])(?:[1-9][0-9]{0,2}(?:[ '’\u00a0\u202f][0-9]{3})++)?[0-9.,]*+)"
+    r"(?P<exponent>[eE][-+−]?[0-9]+)?\s*+(?:(?P<percent>%)|[$€£¥])?(?(brackets)\))"
 )
-_WITH_COMMA = rf"[+-]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}"
-_DECORATIONS = [
-    (r"^\((.*)\)$", r"-\1"),
-    ("^\u2212", "-"),
-    (r"^([+-]?)[$€£¥]\pZ?|\pZ?[$€£¥%]$", r"\1"),
-    ("[\\pZ'\u2019](\\d{3})", r"\1"),
-]
-_NUMBER_LIKE = re.compile(r"[^\w]{0,9}\d[\W\deE]*")
-_EVIDENCE_ROWS = 2000
+OTHER_MARK = {",": ".", ".": ","}
+_TIDY = str.maketrans("−", "-", " '’\u00a0\u202f")
+# Thousands, in the Western way or the Indian way (10,00,000), by the mark that groups them.
+_GROUPED = {
+    ",": re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:,[0-9]{3})+(?:\.[0-9]*)?"),
+    ".": re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?"),
+}
+# So many different numbers, each with three digits after its one mark, suggest thousands.
+_MANY = 10
 
 
-def read_numbers(cells: Cells, data: Data) -> Parsed:
-    """The column as numbers. `data` settles whether `1,234` is near one or a thousand."""
-    plain = _plain_numbers(cells, data)
-    if plain is not None:
-        return plain
-    text = _undecorated(cells.distinct)
-    with_point, with_comma = matches(text, _WITH_POINT), matches(text, _WITH_COMMA)
-    if with_point.sum() != with_comma.sum():
-        decimal_comma = bool(with_comma.sum() > with_point.sum())
-    else:
-        either_way = (with_point | cells.is_gap).all() and matches(text, r".*[.,].*\d").any()
-        decimal_comma = bool(either_way) and _has_decimal_commas(data, cells)
-    text = pc.replace_substring(text, "." if decimal_comma else ",", "")
-    numbers = floats_where(
-        pc.replace_substring(text, ",", "."), with_comma if decimal_comma else with_point
-    )
-    numbers[as_numpy(pc.ends_with(cells.distinct, "%"))] /= 100
-    return cells.spread(numbers)
+class Number(NamedTuple):
+    """A number as it was written."""
+
+    digits: str
+    """With the sign and the marks, without spaces."""
+    exponent: str = ""
+    percent: bool = False
+    decimal_mark: str = ""
+    """Empty if the number does not show one, as `12` and `1,234` do not."""
+    grouped: bool = False
+    unclear_mark: str = ""
+    """The mark in `1,234` or `1.234`, which may start decimals or group thousands."""
+
+    def plain(self, decimal_mark: str = ".") -> str:
+        """As Python writes it, without a percent sign. `decimal_mark` settles an unclear mark."""
+        grouping = OTHER_MARK[self.decimal_mark or decimal_mark]
+        return self.digits.replace(grouping, "").replace(",", ".") + self.exponent
 
 
-def may_be_numbers(cells: Cells) -> bool:
-    """A quick look that spares columns of words a full reading."""
-    if not pa.types.is_string(cells.array.type) and not pa.types.is_large_string(cells.array.type):
-        return not pa.types.is_boolean(cells.array.type)
-    first = cells.array[0].as_py()
-    return bool(first and _NUMBER_LIKE.fullmatch(first)) or any(
-        map(_NUMBER_LIKE.fullmatch, cells.sample)
-    )
-
-
-def _plain_numbers(cells: Cells, data: Data) -> Parsed | None:
-    if pa.types.is_temporal(cells.array.type):
+def parse_number(text: str) -> Number | None:
+    """`-1234.5`, `1,234.50`, `1.234,5`, `1 234,5`, `$12`, `25%`; `(5)` is −5, as in accounts."""
+    match = NUMBER.fullmatch(text)
+    if not match:
         return None
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        # A cast that fails still visits every cell, so try it on a few first.
-        cells.array[:200].cast(pa.float64(), safe=False)
-        values = as_numpy(cells.array.cast(pa.float64(), safe=False))
-        # Outside comma-separated files, `1.234` may be a thousand.
-        if data.separator == "," or not _could_be_grouped(cells):
-            return Parsed(values)
-    return None
+    digits = match["digits"].translate(_TIDY)
+    negative = match["brackets"] or match["inner_sign"] or match["sign"] not in "+"
+    written = "-" * bool(negative) + digits, (match["exponent"] or "").translate(_TIDY)
+    number = Number(*written, percent=bool(match["percent"]))
+    marks = digits.count(",") + digits.count(".")
+    for mark, pattern in _GROUPED.items() if marks else ():
+        if not match["exponent"] and pattern.fullmatch(digits):
+            if marks == 1:
+                return number._replace(unclear_mark=mark)
+            return number._replace(decimal_mark=OTHER_MARK[mark], grouped=True)
+    if marks == 1:
+        return number._replace(decimal_mark="," if "," in digits else ".")
+    return None if marks else number
 
 
-def _could_be_grouped(cells: Cells) -> bool:
-    head = cells.array[:_EVIDENCE_ROWS].drop_null().combine_chunks()
-    return bool(matches(head, _WITH_COMMA).all() and matches(head, r".*\..*").any())
+def decimal_marks(numbers: Iterable[Number | None]) -> set[str]:
+    """The decimal marks that these numbers show beyond doubt."""
+    return {number.decimal_mark for number in numbers if number} - {""}
 
 
-def _undecorated(text: pa.StringArray) -> pa.StringArray:
-    for pattern, replacement in _DECORATIONS:
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    return text
+def settle(
+    mark: str, column: Collection[Number], in_file: Collection[str], separator: str
+) -> str | None:
+    """The decimal mark of numbers such as `1,234`, whose unclear mark is `mark`. None if unknown.
+
+    The other numbers of the column decide, then the decimal marks `in_file`.
+    """
+    other, in_column = OTHER_MARK[mark], decimal_marks(column)
+    shown = in_column or set(in_file)
+    if shown == {mark}:
+        return mark
+    many = len({number.digits for number in column if number.unclear_mark == mark}) >= _MANY
+    if mark == "." and "," not in {*in_column, *in_file}:
+        # Programs that separate with semicolons write a thousand as 1.000.
+        return None if many and separator == ";" else mark
+    if not shown:
+        return other if many and separator == "," else None
+    # Among 0.5 and 0.7, a lone 1,234 is more likely a slip than a thousand.
+    groups = not in_column or any(number.grouped for number in column)
+    return other if shown == {other} and groups else None
 
 
-def _has_decimal_commas(data: Data, asking: Cells) -> bool:
-    """Judge by the columns whose numbers can be read in one way only."""
-    for column in data.table[:_EVIDENCE_ROWS].columns:
-        if column.type != asking.array.type:
-            continue
-        text = _undecorated(pa.array(Cells(data.origin, "", column).sample, pa.string()))
-        with_point, with_comma = matches(text, _WITH_POINT).all(), matches(text, _WITH_COMMA).all()
-        if with_point != with_comma:
-            return bool(with_comma)
-    if data.separator == ";":
-        raise InputError(
-            f"{asking.place} has numbers spelled like 1,234 or 1.234, and nothing in the file "
-            "shows whether that mark groups thousands or starts decimals. "
-            "Save it without thousands separators, with commas between the columns."
-        )
-    return False
-
-
-def truth_as_numbers(cells: Cells) -> Parsed:
-    """Some generators write a column of 0 and 1 as false and true, or as no and yes."""
-    numbers = np.full(len(cells.distinct), np.nan)
-    numbers[matches(cells.distinct, "false|no")] = 0
-    numbers[matches(cells.distinct, "true|yes")] = 1
-    return cells.spread(numbers)
+def lost_percent_signs(percent: Sequence[bool], above_one: Sequence[bool]) -> list[int]:
+    """Where a bare 25 stands among 24% and 31%: it is more likely 25% than 2,500%."""
+    if not any(percent) or any(map(all, zip(percent, above_one, strict=True))):
+        return []
+    return [at for at, is_above in enumerate(above_one) if is_above]

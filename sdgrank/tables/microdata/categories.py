@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sdgrank.tables.microdata.column import GAP_WORDS, Cells
+from sdgrank.tables.io.missing import MISSING_WORDS
+from sdgrank.tables.microdata.column import Cells
 
 _NUMBER = re.compile(r"[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})([eE][+-]\d\d?)?", re.ASCII)
 _CODE = re.compile(r"[A-Z]{2,5}")
@@ -55,7 +56,7 @@ class Vocabulary:
         for text, count in zip(cells.distinct.to_pylist(), occurrences, strict=True):
             counts[label(text)] += count
         counts = _merge_spellings(counts)
-        gaps = {name for name in counts if name.lower() in GAP_WORDS}
+        gaps = {name for name in counts if name.lower() in MISSING_WORDS}
         named = [name for name in counts if name not in gaps]
         # Beside blank cells, or among codes such as EU and US, NA is a category.
         if "" in gaps:
@@ -77,7 +78,7 @@ class Vocabulary:
     def _code(self, name: str) -> int | None:
         if name in self._exact:
             return self._exact[name]
-        if name.lower() in GAP_WORDS:
+        if name.lower() in MISSING_WORDS:
             return self._loose.get(_loosely(name), 0) if len(name) > 2 else 0
         return self._loose.get(_loosely(name))
 

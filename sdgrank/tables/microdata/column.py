@@ -10,11 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdgrank.core.phrases import quoted
-
-GAP_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
-"""What programs write for a missing value, in lower case."""
-GAP_MARKS = GAP_WORDS | {"none", "?", ".", "-", "--", "\u2013", "\u2014"}
-"""Among numbers or dates these cannot be a category either."""
+from sdgrank.tables.io.missing import MISSING_MARKS
 
 
 @dataclass(frozen=True)
@@ -62,23 +58,29 @@ class Cells:
         return np.bincount(self.positions)
 
     @cached_property
-    def is_gap(self) -> NDArray[np.bool_]:
+    def is_missing(self) -> NDArray[np.bool_]:
         """Which of `distinct` would be a gap among numbers or dates."""
-        return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), pa.array(GAP_MARKS)))
+        return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), pa.array(MISSING_MARKS)))
+
+    @property
+    def is_gap(self) -> NDArray[np.bool_]:
+        return self.is_missing
 
     @cached_property
     def sample(self) -> list[str]:
         """The first distinct values that are not gaps: enough to rule a reading out."""
-        return [text for text in self.distinct[:200].to_pylist() if text.lower() not in GAP_MARKS]
+        return [
+            text for text in self.distinct[:200].to_pylist() if text.lower() not in MISSING_MARKS
+        ]
 
     def spread(self, read: NDArray[np.float64]) -> Parsed:
         """From a number for each of `distinct`, NaN where it has none, to one for each row."""
-        unread = np.isnan(read) & ~self.is_gap
+        unread = np.isnan(read) & ~self.is_missing
         values = read[self.positions]
         if not unread.any():
             return Parsed(values)
         first = int(np.argmax(unread[self.positions]))
-        return Parsed(values, first, 1 - unread.sum() / np.count_nonzero(~self.is_gap))
+        return Parsed(values, first, 1 - unread.sum() / np.count_nonzero(~self.is_missing))
 
 
 def as_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:

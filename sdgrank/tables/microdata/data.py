@@ -33,7 +33,7 @@ class Data:
     origin: str
     table: pa.Table
     sha256: str | None = None
-    separator: str = ","
+    separator: str = ""
 
     def cells(self, name: str) -> Cells:
         return Cells(self.origin, name, self.table[name])

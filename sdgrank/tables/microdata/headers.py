@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
-from sdgrank.tables.microdata.column import GAP_MARKS, GAP_WORDS
+from sdgrank.tables.io.missing import MISSING_MARKS, MISSING_WORDS
 
 UNNAMED = "Unnamed: "
 """How pandas names a column with no header, which is where it and R write row labels."""
@@ -34,11 +34,15 @@ def refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
     like_data, above_numbers = 0, []
     for index, cell in enumerate(header):
         below = [row[index].strip() for row in body if index < len(row) and row != header]
-        below = [text for text in below if text.lower() not in GAP_MARKS]
+        below = [text for text in below if text.lower() not in MISSING_MARKS]
         is_label = (counting and cell in items) or _is_year_above_values(cell.strip(), below)
         is_number = not is_label and _DIGITS.fullmatch(cell.strip()) is not None
         like_data += is_number or (not is_label and cell.strip() in below)
-        if below and all(map(_DIGITS.fullmatch, below)) and cell.strip().lower() not in GAP_MARKS:
+        if (
+            below
+            and all(map(_DIGITS.fullmatch, below))
+            and cell.strip().lower() not in MISSING_MARKS
+        ):
             above_numbers.append(is_number)
     # Words that occur once, such as a person's name, look like any header. Numbers do not.
     if like_data > len(header) / 2 or (above_numbers and all(above_numbers)):
@@ -58,7 +62,7 @@ def refuse_units_as_data(body: Sequence[Sequence[str]], origin: str) -> None:
         if cell and (cell in below or _DIGITS.fullmatch(cell.strip())):
             return
         is_numeric = len(below) > 2 and all(_DIGITS.fullmatch(text.strip()) for text in below)
-        units += is_numeric and cell.strip().lower() not in GAP_WORDS
+        units += is_numeric and cell.strip().lower() not in MISSING_WORDS
     if units > 1:
         raise InputError(f"{origin}: the row below the header holds units or labels. Remove it.")
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from sdgrank.core.errors import InputError
 from sdgrank.tables.io.dates import may_be_dates, read_dates
-from sdgrank.tables.io.numbers import may_be_numbers, read_numbers, truth_as_numbers
 from sdgrank.tables.microdata.column import Cells, Parsed
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.headers import UNNAMED
+from sdgrank.tables.microdata.numbers import may_be_numbers, read_numbers, truth_as_numbers
 from sdgrank.tables.microdata.roles import Kind
 
 FEW = 20
@@ -152,8 +152,8 @@ def _named_as_identifier(words: str, distinct: int, present: int) -> bool:
 
 
 def _among_words(cells: Cells, words: str, is_named: bool) -> Reading:
-    distinct = int(np.count_nonzero(~cells.is_gap))
-    present = int(cells.counts[~cells.is_gap].sum())
+    distinct = int(np.count_nonzero(~cells.is_missing))
+    present = int(cells.counts[~cells.is_missing].sum())
     if not is_named:
         if _named_as_identifier(words, distinct, present):
             return Reading(Kind.IDENTIFIER, NAMED_AS_ID)

@@ -16,7 +16,8 @@ import pyarrow.csv
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import MIB, decode
 from sdgrank.core.phrases import counted, listed, quoted
-from sdgrank.tables.io.delimited import SAMPLE_ROWS, extent, find_header, find_separator, split_rows
+from sdgrank.tables.io.delimited import SAMPLE_ROWS, find_separator, split_rows
+from sdgrank.tables.io.extent import extent, find_header
 from sdgrank.tables.microdata.column import as_numpy
 from sdgrank.tables.microdata.headers import (
     UNNAMED,

@@ -1,139 +1,98 @@
-"""Cells to exact decimals, whichever way the file writes its numbers."""
+"""Cells of a table of scores to exact decimals."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.exact import UNROUNDED, NotANumberError, parse_decimal
 from sdgrank.core.phrases import quoted
 from sdgrank.ranking.evaluations import Cell
+from sdgrank.tables.io import numbers
+from sdgrank.tables.io.missing import is_missing
+from sdgrank.tables.io.numbers import Number
 
-_GAPS = {
-    *("", "-", "--", "–", "—", "."),
-    *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "undefined"),
-}
-# A number, then perhaps a percent sign, then perhaps a spread or an interval.
+# A number, then perhaps a spread or an interval.
 # No unit or power of ten may follow, since it would change the number.
 _CELL = re.compile(
-    r"(?P<number>[-+−–]?(?=[.,]?[0-9])(?:[1-9][0-9]{0,2}(?:[ '’\u00a0\u202f][0-9]{3})++)?[0-9.,]*+"
-    r"(?:[eE][-+−]?[0-9]+)?)\s*+(?P<percent>%)?"
+    rf"(?P<number>{numbers.NUMBER.pattern})"
     r"(?:\s*+(?:(?:±|\+/?-)(?:[^=×a-df-zA-DF-Z]+|\s*+(?i:nan?))"
     r"|\([^()0-9]*+[0-9][^()]*+\)|\[[^\[\]0-9]*+[0-9][^\[\]]*+\]))?",
 )
-_TIDY = str.maketrans("−–", "--", " '’\u00a0\u202f")
-_GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+(?:[{other}][0-9]*)?")
-    for mark, other in (",.", ".,")
-}
-_OTHER = {",": ".", ".": ","}
-# Most columns hold nothing but these, which need none of the care below.
+# Most columns hold nothing but these, and are read in one step.
 _PLAIN_COLUMN = re.compile(r"(?:-?[0-9]{1,30}+(?:\.[0-9]{1,60}+)?+(?:[eE][-+]?[0-9]{1,2}+)?+\n)*+")
 
 
 class AmbiguousError(InputError):
-    def __init__(self, text: str, either: str, other: str, mend: str) -> None:
-        super().__init__(f"{quoted(text)} is ambiguous: it could be {either} or {other}. {mend}")
-
-
-def is_gap(text: str) -> bool:
-    return text.strip().casefold() in _GAPS
+    def __init__(self, text: str, either: str, other: str, fix: str) -> None:
+        super().__init__(f"{quoted(text)} is ambiguous: it could be {either} or {other}. {fix}")
 
 
 def is_number(text: str) -> bool:
     return _CELL.fullmatch(text.strip()) is not None
 
 
-class NumberReader:
-    """Reads a file's columns. `1,234` is settled by its column, then by its file, or refused."""
+def _first_number(text: str) -> Number | None:
+    match = _CELL.fullmatch(text.strip())
+    return numbers.parse_number(match["number"]) if match else None
 
-    def __init__(self, columns: Sequence[Sequence[str]], *, typed: bool) -> None:
-        has_commas = any("," in "".join(texts) for texts in columns)
-        self._marks = {mark for it in columns if has_commas for mark, _ in _evidence(it)}
-        self._dot_is_decimal = typed or "," not in self._marks
+
+class NumberReader:
+    """Reads a file's columns. `separator` is empty where numbers were stored as numbers."""
+
+    def __init__(self, columns: Sequence[Sequence[str]], separator: str) -> None:
+        self._separator = separator
+        self._marks = set() if separator else {"."}
+        self._dot_is_decimal = not separator
+        if separator == ";" or any("," in "".join(texts) for texts in columns):
+            found = (_first_number(text) for texts in columns for text in texts)
+            self._marks = numbers.decimal_marks(found)
+        else:
+            self._dot_is_decimal = True
 
     def read(self, texts: Sequence[str]) -> tuple[list[Cell], dict[int, InputError]]:
         """The values, and the error for each cell that has none."""
         lines = "\n".join([*texts, ""])
         if (
-            self._dot_is_decimal
+            (self._dot_is_decimal or self._marks == {"."})
             and lines.count("\n") == len(texts)
             and _PLAIN_COLUMN.fullmatch(lines)
         ):
             return list(map(Decimal, texts)), {}
-        evidence = set(_evidence(texts))
+        found = list(map(_first_number, texts))
+        column = list(filter(None, found))
+        settled = {
+            mark: numbers.settle(mark, column, self._marks, self._separator) for mark in ",."
+        }
+        if self._dot_is_decimal:
+            settled["."] = "."
         values: list[Cell] = []
         errors: dict[int, InputError] = {}
-        for index, text in enumerate(texts):
+        for index, (text, number) in enumerate(zip(texts, found, strict=True)):
             try:
-                values.append(self._value(text, evidence))
+                values.append(_value(text, number, settled))
             except InputError as error:
                 values.append(None)
                 errors[index] = error
-        if "%" in lines:
-            errors |= _lost_percent_signs(texts, values)
+        percent = [bool(number and number.percent) for number in found]
+        above_one = [bool(value and abs(value) > 1) for value in values]
+        fix = "Write the whole column with percent signs, or without"
+        for at in numbers.lost_percent_signs(percent, above_one):
+            errors[at] = AmbiguousError(texts[at], f"{values[at]}%", str(values[at]), fix)
         return values, errors
 
-    def _value(self, text: str, evidence: set[tuple[str, bool]]) -> Cell:
-        match = _CELL.fullmatch(text.strip())
-        if not match:
-            if is_gap(text):
-                return None
-            raise NotANumberError(text)
-        number = match["number"].translate(_TIDY)
-        mark, grouped = _reading(number)
-        if grouped is None:
-            mark = self._settle(number, mark, evidence)
-        elif mark and not grouped and _OTHER[mark] in number:
-            raise NotANumberError(text)
-        try:
-            value = parse_decimal(number.replace(_OTHER.get(mark, ","), "").replace(",", "."))
-        except NotANumberError:
-            raise NotANumberError(text) from None
-        return value.scaleb(-2, UNROUNDED) if match["percent"] else value
 
-    def _settle(self, number: str, mark: str, evidence: set[tuple[str, bool]]) -> str:
-        """The decimal mark of a number like `1,234`, whose only mark is `mark`."""
-        if mark == "." and self._dot_is_decimal:
-            return mark
-        in_column = {found for found, _ in evidence}
-        marks = in_column or self._marks
-        if marks == {mark}:
-            return mark
-        # Among 0.5 and 0.7, a lone 1,234 is more likely a slip than a thousand.
-        if marks == {_OTHER[mark]} and (not in_column or (_OTHER[mark], True) in evidence):
-            return _OTHER[mark]
-        mend = f"Write it without a thousands separator, or with another decimal, as {number}0"
-        raise AmbiguousError(number, number.replace(mark, "."), number.replace(mark, ""), mend)
-
-
-def _lost_percent_signs(texts: Sequence[str], values: Sequence[Cell]) -> dict[int, InputError]:
-    """Among 24% and 31%, a bare 25 is more likely 25% than 2,500%."""
-    above_one = {at for at, value in enumerate(values) if value and abs(value) > 1}
-    signed = {
-        at for at, it in enumerate(texts) if (cell := _CELL.match(it.strip())) and cell["percent"]
-    }
-    if not signed or signed & above_one:
-        return {}
-    mend = "Write the whole column with percent signs, or without"
-    return {
-        at: AmbiguousError(texts[at], f"{values[at]}%", str(values[at]), mend) for at in above_one
-    }
-
-
-def _reading(number: str) -> tuple[str, bool | None]:
-    """A number's decimal mark, and whether it has thousands separators; None if it may have."""
-    for mark, pattern in _GROUPED.items():
-        if mark in number and pattern.fullmatch(number):
-            only_mark = number.count(",") + number.count(".") == 1
-            return (mark, None) if only_mark else (_OTHER[mark], True)
-    return next((mark for mark in ",." if mark in number), ""), False
-
-
-def _evidence(texts: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """The readings of the cells that show their decimal mark beyond doubt."""
-    for text in texts:
-        if match := _CELL.fullmatch(text.strip()):
-            mark, grouped = _reading(match["number"].translate(_TIDY))
-            if mark and grouped is not None:
-                yield mark, grouped
+def _value(text: str, number: Number | None, settled: dict[str, str | None]) -> Cell:
+    if number is None:
+        if is_missing(text):
+            return None
+        raise NotANumberError(text)
+    mark = settled.get(number.unclear_mark, ".")
+    if mark is None:
+        either, other = number.unclear_mark, numbers.OTHER_MARK[number.unclear_mark]
+        fix = (
+            f"Write it without a thousands separator, or with another decimal, as {number.digits}0"
+        )
+        raise AmbiguousError(number.digits, number.plain(either), number.plain(other), fix)
+    value = parse_decimal(number.plain(mark))
+    return value.scaleb(-2, UNROUNDED) if number.percent else value

@@ -7,10 +7,11 @@ from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ranking.evaluations import Cell
 from sdgrank.ranking.points import Places, half_points
 from sdgrank.ranking.result import Result
-from sdgrank.spec.model import Ties
-from sdgrank.tables.io.delimited import extent
+from sdgrank.spec.model import TableNames, Ties
+from sdgrank.tables.io.extent import extent
 from sdgrank.tables.scores.cells import NumberReader
 from sdgrank.tables.scores.grid import Grid, Source, read_grids
+from sdgrank.tables.scores.layout import Layout
 from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
 
 _GENERATOR = ("generator", "model", "method", "name")
@@ -75,25 +76,30 @@ def _entries(grid: Grid, generators: _Names, purposes: _Names) -> Iterator[_Entr
         return
     known = {"purpose", "score", *_GENERATOR, *_RANK, *generators.spellings, *purposes.spellings}
     sheet = read_sheet(grid, known)
-    columns = [at for at, header in enumerate(sheet.headers) if header and at]
-    named, purpose = sheet.find(*_GENERATOR), sheet.find("purpose")
-    rank = sheet.find(*_RANK)
-    if (column := sheet.find("score") if rank is None else rank) is not None:
-        if named is None:
-            named = min({0, 1, 2} - {column, purpose}) % len(sheet.headers)
-        for number, row, merit in _merits(sheet, column, is_place=rank is not None):
-            yield number, None if purpose is None else row[purpose] or None, row[named], merit
-    elif named != 0 and any(sheet.headers[at] in generators for at in columns):
-        is_labelled = sheet.headers[0] not in generators
-        for at in columns if is_labelled else [0, *columns]:
+    rank, purpose = sheet.find(*_RANK), sheet.find("purpose")
+    merit = sheet.find("score") if rank is None else rank
+    # Purposes stand where a table of evaluations has metrics, unless one column holds all places.
+    wanted = purposes.spellings if merit is None else [sheet.headers[merit]]
+    named = sheet.find(*_GENERATOR)
+    if named is None and merit is not None:
+        named = min({0, 1, 2} - {merit, purpose}) % len(sheet.headers)
+    table = TableNames(generator=() if named is None else (sheet.headers[named],))
+    layout = Layout(sheet, {name: name for name in wanted}, table)
+    naming = layout.generator_columns
+    if merit is not None and naming:
+        for number, row, value in _merits(sheet, merit, is_place=rank is not None):
+            yield number, None if purpose is None else row[purpose] or None, row[naming[0]], value
+    elif layout.is_transposed or sheet.headers[0] in generators:
+        down = layout.metric_column
+        for at in (at for at, header in enumerate(sheet.headers) if header and at != down):
             generators.find(sheet.headers[at], sheet.header_row)
-            for number, row, merit in _merits(sheet, at):
-                yield number, row[0] if is_labelled else None, sheet.headers[at], merit
-    elif any(sheet.headers[at] in purposes for at in columns):
-        for at in columns:
+            for number, row, value in _merits(sheet, at):
+                yield number, None if down is None else row[down], sheet.headers[at], value
+    elif layout.found and layout.metric_column is None and naming:
+        for at in (at for at, header in enumerate(sheet.headers) if header and at > naming[0]):
             purposes.find(sheet.headers[at], sheet.header_row)
-            for number, row, merit in _merits(sheet, at):
-                yield number, sheet.headers[at], row[0], merit
+            for number, row, value in _merits(sheet, at):
+                yield number, sheet.headers[at], row[naming[0]], value
     else:
         raise grid.error(sheet.header_row, "layout", f"This is not a ranking. {_LAYOUTS}")
 
@@ -102,7 +108,7 @@ def _merits(
     sheet: Sheet, column: int, *, is_place: bool = True
 ) -> Iterator[tuple[int, list[str], Cell]]:
     texts = sheet.column(column)
-    values, errors = NumberReader([texts], typed=sheet.grid.typed).read(texts)
+    values, errors = NumberReader([texts], sheet.grid.separator).read(texts)
     for index, error in errors.items():
         place = sheet.place(index, column)
         raise sheet.grid.error(place.row, "wrong-cell", f"{place}: {error}.")

@@ -12,8 +12,8 @@ from sdgrank.core.errors import Problem, ProblemsError, UsageError
 from sdgrank.core.files import MIB, decode
 from sdgrank.ranking.panel import MAX_ROWS
 from sdgrank.tables.io.delimited import find_separator, generator_names, read_bytes, split_rows
+from sdgrank.tables.io.missing import is_missing
 from sdgrank.tables.io.workbook import WORKBOOK_SUFFIXES, read_sheets
-from sdgrank.tables.scores.cells import is_gap
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,9 +31,8 @@ class Grid:
 
     file: str
     name: str  # what to call the generator, if the file holds only one
-    typed: bool = False  # its numbers were stored as numbers, so a dot is a decimal point
     sheet: str = ""
-    separator: str = ""
+    separator: str = ""  # empty unless the source is delimited text
     margin: int = 0  # how many empty columns stood to the left of `rows`
     rows: list[list[str]] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
@@ -54,7 +53,7 @@ class Grid:
         try:
             for number, row in enumerate(rows, start=1):
                 self.check_size(number, cells := cells + len(row))
-                if not all(map(is_gap, row)):
+                if not all(map(is_missing, row)):
                     self.rows.append(row)
                     self.numbers.append(number)
         except csv.Error as error:
@@ -84,14 +83,14 @@ def read_grids(sources: Sequence[Source]) -> Iterator[list[Grid]]:
         else:
             unnamed = source.index.names == [None] and source.index.dtype.kind in "iu"
             rows = split_rows(source.to_csv(index=not unnamed), ",")
-            yield [Grid("DataFrame", "DataFrame", typed=True).filled(rows)]
+            yield [Grid("DataFrame", "DataFrame").filled(rows)]
 
 
 def _file_grids(path: Path, name: str) -> list[Grid]:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         sheets = read_sheets(path, MAX_BYTES)
         grids = [
-            Grid(f"{path}[{sheet}]" if len(sheets) > 1 else str(path), name, True, sheet).filled(it)
+            Grid(f"{path}[{sheet}]" if len(sheets) > 1 else str(path), name, sheet).filled(it)
             for sheet, it in sheets.items()
         ]
         return grids or [Grid(str(path), name)]

@@ -9,7 +9,7 @@ from sdgrank.core.phrases import quoted
 from sdgrank.ranking.canonical import SHA256
 from sdgrank.ranking.evaluations import Label, Place
 from sdgrank.spec.model import TableNames
-from sdgrank.tables.scores.cells import is_gap
+from sdgrank.tables.io.missing import is_missing
 from sdgrank.tables.scores.sheet import folded, tidy
 
 _YES = {"true", "yes", "y", "t", "1", "1.0", "x", "reference", "wahr", "vrai"}
@@ -53,16 +53,22 @@ class Labeller:
             generator, run = (name, suffix) if name and suffix else (generator, "")
             is_reference = folded(generator) in self._references
         # One empty cell makes pandas write run 1 as 1.0, and R writes that cell as NA.
-        run = "" if is_gap(run) else run.removesuffix(".0") if _WHOLE_FLOAT.fullmatch(run) else run
+        run = (
+            ""
+            if is_missing(run)
+            else run.removesuffix(".0")
+            if _WHOLE_FLOAT.fullmatch(run)
+            else run
+        )
         if mark.casefold() in _YES:
             is_reference = True
-        elif mark.casefold() not in _NO and not is_gap(mark):
+        elif mark.casefold() not in _NO and not is_missing(mark):
             raise wrong("reference", f"{quoted(mark)} is neither true nor false.")
         if cells.dataset is not None and not dataset and not is_reference:
             raise wrong(
                 "dataset", "the data set has no name. Fill it in, or remove a row of totals."
             )
-        digest = "" if is_gap(digest) else digest.lower().removeprefix("sha256:")
+        digest = "" if is_missing(digest) else digest.lower().removeprefix("sha256:")
         if digest and not SHA256.fullmatch(digest):
             raise wrong("sha256", f"{quoted(digest)} is not a SHA-256 hash of 64 hex digits.")
         return Label(generator, dataset, run, is_reference, digest)

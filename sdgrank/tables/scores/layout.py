@@ -1,14 +1,11 @@
-"""Which way a sheet lies (wide, long or transposed), and its cells by label and metric."""
+"""The one detector of layouts: which way a sheet lies, and what each of its columns is for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from sdgrank.core.phrases import quoted, suggestion
-from sdgrank.ranking.evaluations import Label, Place
-from sdgrank.spec.model import Spec
+from sdgrank.spec.model import TableNames
 from sdgrank.tables.scores.cells import is_number
-from sdgrank.tables.scores.labels import LabelCells, Labeller
 from sdgrank.tables.scores.sheet import Sheet, folded, tidy
 from sdgrank.tables.scores.vocabulary import (
     ANNOTATIONS,
@@ -19,23 +16,29 @@ from sdgrank.tables.scores.vocabulary import (
 )
 
 
-@dataclass(frozen=True)
-class Block:
-    """Cells of one or more metrics that share their labels. `place` takes an index and a metric."""
+def match_metrics(names: Sequence[str], metrics: Mapping[str, str]) -> dict[str, list[int]]:
+    """Where each metric stands among the names. `metrics` gives the column of each."""
+    positions: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        positions.setdefault(name, []).append(index)
+    spellings: dict[str, list[str]] = {}
+    for name in positions:
+        spellings.setdefault(folded(name), []).append(name)
+    own = {*metrics, *metrics.values()}
+    taken = set(map(folded, metrics.values()))
+    found = {}
+    for metric, name in metrics.items():
+        # The plain form, as a ledger prints it, has the metric's name and not its column.
+        if folded(name) not in spellings and folded(metric) not in taken:
+            name = metric
+        # Case counts only where the spec itself has two names that differ in nothing else.
+        mine = [it for it in spellings.get(folded(name), ()) if it == name or it not in own]
+        if mine:
+            found[metric] = sorted(at for it in mine for at in positions[it])
+    return found
 
-    labels: Sequence[Label]
-    texts: Mapping[str, Sequence[str]]
-    place: Callable[[int, str], Place]
 
-
-def known_names(spec: Spec) -> set[str]:
-    table = spec.table
-    own = (*table.generator, table.dataset, table.run, table.metric, table.value)
-    metrics = (name for it in spec.metrics.values() for name in (it.name, it.column))
-    return {folded(name) for name in (*Label._fields, "metric", "value", *own, *metrics) if name}
-
-
-def value_column(sheet: Sheet) -> int | None:
+def usual_value_column(sheet: Sheet) -> int | None:
     """The column of values, if the sheet looks like a long table."""
     has_spread = any(folded(header) in SPREADS for header in sheet.headers)
     # pandas heads an unnamed series `0`, and R heads a vector `x`.
@@ -54,66 +57,84 @@ def _is_named(header: str) -> bool:
 
 
 class Layout:
-    """A sheet as one spec reads it. The plain names work whatever the spec's `table` says."""
+    """A sheet is wide if it has no `metric_column`, long if it also has a `value_column`, and
+    else transposed. The plain names work whatever `table` says.
 
-    def __init__(self, sheet: Sheet, spec: Spec, *, alone: bool) -> None:
-        self._sheet, self._spec, self._alone = sheet, spec, alone
-        self._labeller = Labeller(spec.table)
-        self._metric_column: int | None = None
+    `alone` is false if other files come with the sheet's, so that each may hold one generator.
+    """
+
+    def __init__(
+        self, sheet: Sheet, metrics: Mapping[str, str], table: TableNames, *, alone: bool = True
+    ) -> None:
+        self.sheet, self._table, self._alone = sheet, table, alone
+        self.metric_column: int | None = None
         self.metric_names: Sequence[str] = sheet.headers
-        self.found = self._match(sheet.headers)
-        if len(self.found) < len(spec.metrics) or spec.table.metric:
-            self._look_down_columns()
+        self.found = match_metrics(sheet.headers, metrics)
+        """The columns of each metric in a wide sheet, and else its rows."""
+        if len(self.found) < len(metrics) or table.metric:
+            self._look_down_columns(metrics)
 
-    def _match(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """Where each of the spec's metrics stands among the names."""
-        positions: dict[str, list[int]] = {}
-        for index, name in enumerate(names):
-            positions.setdefault(name, []).append(index)
-        spellings: dict[str, list[str]] = {}
-        for name in positions:
-            spellings.setdefault(folded(name), []).append(name)
-        own = {name for it in self._spec.metrics.values() for name in (it.name, it.column)}
-        taken = {folded(it.column) for it in self._spec.metrics.values()}
-        found = {}
-        for metric in self._spec.metrics.values():
-            # The plain form, as a ledger prints it, has the metric's name and not its column.
-            name = metric.column
-            if folded(name) not in spellings and folded(metric.name) not in taken:
-                name = metric.name
-            # Case counts only where the spec itself has two names that differ in nothing else.
-            mine = [it for it in spellings.get(folded(name), ()) if it == name or it not in own]
-            if mine:
-                found[metric.name] = sorted(at for it in mine for at in positions[it])
-        return found
-
-    def _look_down_columns(self) -> None:
-        sheet = self._sheet
-        named = sheet.find(self._spec.table.metric, "metric")
+    def _look_down_columns(self, metrics: Mapping[str, str]) -> None:
+        sheet = self.sheet
+        named = sheet.find(self._table.metric, "metric")
         columns = range(min(len(sheet.headers), 20)) if named is None else [named]
         for column in columns:
             names = sheet.column(column)
             if named is None and not sheet.holds_names(column) and column:
                 continue
-            found = self._match(names)
+            found = match_metrics(names, metrics)
             if len(found) > len(self.found) or (named is not None and not self.found):
-                self._metric_column, self.found = column, found
+                self.metric_column, self.found = column, found
                 self.metric_names = list(dict.fromkeys(map(tidy, names)))
 
-    def blocks(self) -> Iterator[Block]:
-        if self._metric_column is None:
-            return self._wide()
-        value = self._named(self._spec.table.value, "value", "value")
-        if value is None:
-            value = self._unnamed_value(self._metric_column)
-        if value is None:
-            return self._transposed(self._metric_column)
-        return self._long(self._metric_column, value)
+    @cached_property
+    def value_column(self) -> int | None:
+        if self.metric_column is None:
+            return None
+        value = self._named(self._table.value, "value")
+        return self._unnamed_value(self.metric_column) if value is None else value
+
+    @property
+    def is_transposed(self) -> bool:
+        return self.metric_column is not None and self.value_column is None
+
+    @cached_property
+    def generator_columns(self) -> list[int]:
+        """Those that name each row's generator; none, if the file is named after its only one.
+
+        In a transposed sheet, the column of each generator.
+        """
+        sheet, metric = self.sheet, self.metric_column
+        if metric is None or self.value_column is not None:
+            first_value = min(self._claimed, default=1) if metric is None else self.value_column
+            return self._naming_columns(self._claimed, first_value or 0)
+        return [
+            at
+            for at, header in enumerate(sheet.headers)
+            if at not in (metric, *self.label_columns.values())
+            and folded(header) not in ANNOTATIONS | OCCASIONS
+            and (at > metric or not (sheet.holds_names(at) or is_row_counter(sheet, at)))
+            and (_is_named(header) or any(sheet.column(at)))
+        ]
+
+    @cached_property
+    def label_columns(self) -> dict[str, int]:
+        """The columns of a label's other fields, such as `dataset`."""
+        if not self.is_transposed:
+            return self._label_columns({*self._claimed, *self.generator_columns})
+        # Here the header `reference` would name a generator.
+        return {field: at for field, at in self._label_columns(()).items() if field != "reference"}
+
+    @cached_property
+    def _claimed(self) -> set[int]:
+        if self.metric_column is None:
+            return {at for columns in self.found.values() for at in columns}
+        return {at for at in (self.metric_column, self.value_column) if at is not None}
 
     def _unnamed_value(self, metric: int) -> int | None:
         """The column of values in a long table that does not call it `value`."""
-        sheet = self._sheet
-        value = value_column(sheet)
+        sheet = self.sheet
+        value = usual_value_column(sheet)
         labels = self._label_columns(()).values()
         numeric = [
             at
@@ -123,7 +144,7 @@ class Layout:
             and folded(header) not in SPREADS
             and any(map(is_number, sheet.column(at)))
         ]
-        if sheet.find(*self._spec.table.generator, "generator") not in (None, metric):
+        if sheet.find(*self._table.generator, "generator") not in (None, metric):
             if value is None and len(numeric) != 1:
                 message = "No column is called `value`. Name the one to rank as `table.value`."
                 raise sheet.grid.error(sheet.header_row, "missing-column", message)
@@ -135,64 +156,10 @@ class Layout:
                 return None
         return value
 
-    def _wide(self) -> Iterator[Block]:
-        sheet = self._sheet
-        columns = {
-            name: sheet.only(found, sheet.headers[found[0]]) for name, found in self.found.items()
-        }
-        labels = self._row_labels(set(columns.values()), min(columns.values(), default=1))
-        texts = {name: sheet.column(column) for name, column in columns.items()}
-        yield Block(labels, texts, lambda row, name: sheet.place(row, columns.get(name, 0)))
-
-    def _long(self, metric: int, value: int) -> Iterator[Block]:
-        sheet = self._sheet
-        labels = self._row_labels({metric, value}, value)
-
-        def place(rows: Sequence[int], index: int, _: str) -> Place:
-            return sheet.place(rows[index], value)
-
-        # A generator with none of the spec's metrics has gaps; it does not vanish.
-        yield Block(labels, {}, partial(place, range(len(labels))))
-        for name, rows in self.found.items():
-            texts = [sheet.rows[row][value] for row in rows]
-            yield Block([labels[row] for row in rows], {name: texts}, partial(place, rows))
-
-    def _transposed(self, metric: int) -> Iterator[Block]:
-        sheet = self._sheet
-        in_columns = self._label_columns(())
-        in_columns.pop("reference", None)  # Here that header would name a generator.
-        titles = list(map(folded, sheet.column(metric)))
-        in_rows = {field: titles.index(field) for field in Label._fields if field in titles}
-        generators = [
-            at
-            for at, header in enumerate(sheet.headers)
-            if at not in (metric, *in_columns.values())
-            and folded(header) not in ANNOTATIONS | OCCASIONS
-            and (at > metric or not (sheet.holds_names(at) or is_row_counter(sheet, at)))
-            and (_is_named(header) or any(sheet.column(at)))
-        ]
-
-        def label(row: int, column: int) -> Label:
-            cells = {field: (at, column) for field, at in in_rows.items()}
-            cells |= {field: (row, at) for field, at in in_columns.items()}
-            texts = {field: sheet.rows[down][across] for field, (down, across) in cells.items()}
-            return self._labeller.label(
-                LabelCells(**{"generator": sheet.headers[column], **texts}),
-                lambda field: sheet.place(*cells.get(field, (row, column))),
-            )
-
-        def place(cells: Sequence[tuple[int, int]], index: int, _: str) -> Place:
-            return sheet.place(*cells[index])
-
-        for name, rows in self.found.items():
-            cells = [(row, column) for row in rows for column in generators]
-            texts = [sheet.rows[row][column] for row, column in cells]
-            yield Block([label(*cell) for cell in cells], {name: texts}, partial(place, cells))
-
-    def _named(self, own: str, usual: str, key: str) -> int | None:
+    def _named(self, own: str, key: str) -> int | None:
         """The column that the spec's `table` names, or else the one with the usual name."""
-        sheet = self._sheet
-        column = sheet.find(own, usual)
+        sheet = self.sheet
+        column = sheet.find(own, key)
         if own and column is None and sheet.find("generator") is None:
             message = (
                 f"There is no column {quoted(own)}, which the spec gives as `table.{key}`. "
@@ -201,11 +168,11 @@ class Layout:
             raise sheet.grid.error(sheet.header_row, "missing-column", message)
         return column
 
-    def _label_columns(self, claimed: Iterable[int]) -> dict[str, int]:
-        sheet, table = self._sheet, self._spec.table
+    def _label_columns(self, claimed: Collection[int]) -> dict[str, int]:
+        sheet, table = self.sheet, self._table
         columns = {
-            "dataset": self._named(table.dataset, "dataset", "dataset"),
-            "run": self._named(table.run, "run", "run"),
+            "dataset": self._named(table.dataset, "dataset"),
+            "run": self._named(table.run, "run"),
             "reference": sheet.find("reference"),
             "sha256": sheet.find("sha256"),
         }
@@ -215,32 +182,10 @@ class Layout:
             if at is not None and at not in claimed and any(sheet.column(at))
         }
 
-    def _row_labels(self, claimed: set[int], first_value: int) -> list[Label]:
-        sheet = self._sheet
-        generator = self._generator_columns(claimed, first_value)
-        columns = self._label_columns({*claimed, *generator})
-
-        def place(row: int, field: str) -> Place:
-            return sheet.place(row, columns.get(field, generator[0] if generator else 0))
-
-        absent = [None] * len(sheet.rows)
-        names: Iterable[str] = [sheet.grid.name] * len(sheet.rows)
-        if generator:
-            parts = zip(*(map(str.strip, sheet.column(at)) for at in generator), strict=True)
-            names = ["/".join(part) if any(part) else "" for part in parts]
-        others = (
-            sheet.column(columns[it]) if it in columns else absent for it in Label._fields[1:]
-        )
-        return [
-            self._labeller.label(LabelCells(*cells), partial(place, row))
-            for row, cells in enumerate(zip(names, *others, strict=True))
-        ]
-
-    def _generator_columns(self, claimed: set[int], first_value: int) -> list[int]:
-        """None, if the file holds one generator and is named after it."""
-        sheet = self._sheet
-        own = self._spec.table.generator
-        named = [self._named(name, "generator", "generator") for name in own or ("",)]
+    def _naming_columns(self, claimed: set[int], first_value: int) -> list[int]:
+        sheet = self.sheet
+        own = self._table.generator
+        named = [self._named(name, "generator") for name in own or ("",)]
         if found := list(dict.fromkeys(at for at in named if at is not None)):
             return found
         labels = self._label_columns(claimed).values()
@@ -253,7 +198,7 @@ class Layout:
             return [usual]
         # No column of names. The first is taken all the same if it may tell generators apart.
         first = next((at for at in free if not is_row_counter(sheet, at)), None)
-        if first is None and self._alone and not labels and self._metric_column is None:
+        if first is None and self._alone and not labels and self.metric_column is None:
             others = (at for at in range(1, len(sheet.headers)) if at not in claimed)
             first = None if any(map(sheet.holds_names, others)) else min(before, default=None)
         if first is None or first > min(claimed, default=first):

@@ -9,11 +9,13 @@ from sdgrank.core.exact import NotANumberError, NumberLimitError
 from sdgrank.core.phrases import listed
 from sdgrank.ranking.evaluations import Cell, Evaluations, Label, Origin, Place
 from sdgrank.spec.model import Spec
+from sdgrank.tables.scores.blocks import Block, read_blocks
 from sdgrank.tables.scores.cells import AmbiguousError, NumberReader, is_number
 from sdgrank.tables.scores.grid import Grid, Source, read_grids
-from sdgrank.tables.scores.layout import Block, Layout, known_names
-from sdgrank.tables.scores.sanity_checks import doubts
-from sdgrank.tables.scores.sheet import MOST_PROBLEMS, Sheet, folded, read_sheet
+from sdgrank.tables.scores.labels import Labeller
+from sdgrank.tables.scores.layout import Layout
+from sdgrank.tables.scores.sanity_checks import sanity_checks
+from sdgrank.tables.scores.sheet import MOST_PROBLEMS, folded, read_sheet
 
 _CODES = {AmbiguousError: "ambiguous-number", NumberLimitError: "limit"}
 
@@ -24,12 +26,12 @@ def read_evaluations(sources: Sequence[Source], spec: Spec) -> Evaluations:
         raise UsageError("Give at least one table of evaluations.")
     table = _Table(spec)
     for grids in read_grids(sources):
-        for sheet, layout in _layouts(grids, spec, alone=len(sources) == 1):
-            table.add(sheet, layout)
+        for layout in _layouts(grids, spec, alone=len(sources) == 1):
+            table.add(layout)
     return table.finished()
 
 
-def _layouts(grids: list[Grid], spec: Spec, *, alone: bool) -> list[tuple[Sheet, Layout]]:
+def _layouts(grids: list[Grid], spec: Spec, *, alone: bool) -> list[Layout]:
     """Of a workbook, only the sheets that hold numbers and name any of the spec's metrics."""
     metrics = {folded(name) for it in spec.metrics.values() for name in (it.name, it.column)}
     parts = {part for name in metrics for part in (name, *name.split("/"))}
@@ -41,8 +43,11 @@ def _layouts(grids: list[Grid], spec: Spec, *, alone: bool) -> list[tuple[Sheet,
         ] or grids[:1]
     if alone and len(grids) > 1:
         grids = [replace(grid, name=grid.sheet) for grid in grids]
-    sheets = [read_sheet(grid, known_names(spec)) for grid in grids]
-    return [(sheet, Layout(sheet, spec, alone=alone)) for sheet in sheets]
+    table = spec.table
+    own = (*table.generator, table.dataset, table.run, table.metric, table.value)
+    known = {*Label._fields, "metric", "value", *map(folded, filter(None, own)), *metrics}
+    columns = {name: it.column for name, it in spec.metrics.items()}
+    return [Layout(read_sheet(grid, known), columns, table, alone=alone) for grid in grids]
 
 
 class _Table:
@@ -55,16 +60,17 @@ class _Table:
         self._labels: list[Label] = []
         self._given: list[int] = []  # for each row, the bits of the metrics that it has
         self._values: dict[str, list[Cell]] = {}
-        self._gaps: dict[tuple[tuple[str, str, str], str], Place] = {}
+        self._missing: dict[tuple[tuple[str, str, str], str], Place] = {}
         self._blocks: list[tuple[Block, list[int]]] = []  # each with the rows that it fills
         self._origins: list[Origin] = []
         self._problems: dict[object, Problem] = {}
 
-    def add(self, sheet: Sheet, layout: Layout) -> None:
+    def add(self, layout: Layout) -> None:
+        sheet = layout.sheet
         self._origins.append(Origin(sheet.grid.file, sheet.header_row, layout.metric_names))
-        blocks = list(layout.blocks())
+        blocks = list(read_blocks(layout, Labeller(self._spec.table)))
         columns = [texts for block in blocks for texts in block.texts.values()]
-        reader = NumberReader(columns, typed=sheet.grid.typed)
+        reader = NumberReader(columns, sheet.grid.separator)
         for block in blocks:
             rows = [self._row(label) for label in block.labels]
             self._blocks.append((block, rows))
@@ -77,7 +83,7 @@ class _Table:
                 for index, (row, value) in enumerate(zip(rows, values, strict=True)):
                     column[row] = value
                     if value is None:
-                        self._gaps[block.labels[index].key, metric] = block.place(index, metric)
+                        self._missing[block.labels[index].key, metric] = block.place(index, metric)
 
     def finished(self) -> Evaluations:
         raise_errors(self._sorted_problems())
@@ -86,9 +92,9 @@ class _Table:
             first = Origin(listed((origin.file for origin in self._origins), most=3))
         names = [name for origin in self._origins for name in origin.metric_names]
         values = {name: self._column(name) for name in self._spec.metrics if name in self._values}
-        origin = Origin(first.file, first.header_row, names, self._gaps)
+        origin = Origin(first.file, first.header_row, names, self._missing)
         evaluations = Evaluations(self._labels, values, origin)
-        raise_errors(islice(doubts(self._spec, evaluations), MOST_PROBLEMS))
+        raise_errors(islice(sanity_checks(self._spec, evaluations), MOST_PROBLEMS))
         return evaluations
 
     def _column(self, metric: str) -> list[Cell]:
@@ -139,8 +145,8 @@ class _Table:
         self._report(label.key, here, "repeated-row", message)
 
     def _wrong_cell(self, place: Place, error: InputError) -> None:
-        mend = " Correct it, or leave it empty." if isinstance(error, NotANumberError) else ""
-        self._report(place, place, _CODES.get(type(error), "wrong-cell"), f"{error}.{mend}")
+        fix = " Correct it, or leave it empty." if isinstance(error, NotANumberError) else ""
+        self._report(place, place, _CODES.get(type(error), "wrong-cell"), f"{error}.{fix}")
 
     def _report(self, key: object, place: Place, code: str, message: str) -> None:
         self._problems[key] = Problem(place.file, place.row, code, f"{place}: {message}")

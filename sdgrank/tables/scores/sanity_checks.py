@@ -1,4 +1,4 @@
-"""Rows that read well and are probably not what they seem. Ranked, they would move the others."""
+"""Finds totals and misspelt names, which would move the others' places if they were ranked."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from sdgrank.tables.scores.sheet import folded
 from sdgrank.tables.scores.vocabulary import SUMMARIES, spread_columns
 
 
-def doubts(spec: Spec, table: Evaluations) -> Iterator[Problem]:
+def sanity_checks(spec: Spec, table: Evaluations) -> Iterator[Problem]:
     for code, messages in (
         ("summary-row", _summary_labels(spec, table)),
         ("summary-row", _summaries_of_runs(table)),
@@ -34,7 +34,7 @@ def _summary_labels(spec: Spec, table: Evaluations) -> Iterator[str]:
                 yield (
                     f"{quoted(name)} looks like a summary, not one of the {key}. Remove it. "
                     f"If it is one, list them all under `{key}` in the spec."
-                    + (" A yardstick goes under `table.references`." * (key == "generators"))
+                    + (" A reference row goes under `table.references`." * (key == "generators"))
                 )
 
 

@@ -10,8 +10,10 @@ from itertools import accumulate, islice
 from sdgrank.core.errors import Problem, raise_errors
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.ranking.evaluations import Place
-from sdgrank.tables.io.delimited import SAMPLE_ROWS, extent, find_header
-from sdgrank.tables.scores.cells import is_gap, is_number
+from sdgrank.tables.io.delimited import SAMPLE_ROWS
+from sdgrank.tables.io.extent import extent, find_header
+from sdgrank.tables.io.missing import is_missing
+from sdgrank.tables.scores.cells import is_number
 from sdgrank.tables.scores.grid import Grid
 from sdgrank.tables.scores.vocabulary import USUAL_HEADERS
 
@@ -64,7 +66,7 @@ class Sheet:
         return columns[0]
 
     def holds_names(self, column: int) -> bool:
-        return any(not is_number(cell) and not is_gap(cell) for cell in self.column(column))
+        return any(not is_number(cell) and not is_missing(cell) for cell in self.column(column))
 
 
 def read_sheet(grid: Grid, known: Collection[str] = ()) -> Sheet:
@@ -150,7 +152,7 @@ def _without_units(joined: Sequence[str], top: Sequence[str], second: Sequence[s
 
 
 def _continues(top: list[str], row: list[str]) -> bool:
-    words = [cell for cell in row[1:] if not is_gap(cell)]
+    words = [cell for cell in row[1:] if not is_missing(cell)]
     if len(row) != len(top) or len(words) < 2 or any(map(is_number, row)):
         return False
     spans = top[1 : extent(row)]
@@ -165,7 +167,7 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _end_of_body(grid: Grid, body: int) -> int:
-    """Where the sentences under the table start. A lone name there is a generator with gaps."""
+    """Where the sentences under the table start. A lone name there is a generator with no values."""
     end = lone = len(grid.rows)
     while lone > body and extent(grid.rows[lone - 1]) == 1:
         lone -= 1
@@ -199,10 +201,10 @@ def _misshapen_rows(sheet: Sheet) -> Iterator[Problem]:
     last = sheet.headers[named - 1]
     for number, row in zip(sheet.numbers, sheet.rows, strict=True):
         if len(row) < named or (len(row) > width and extent(row) > width):
-            mend = "Put quotes around any cell that holds the separator, such as a decimal comma."
+            fix = "Put quotes around any cell that holds the separator, such as a decimal comma."
             message = (
                 f"Row {number} has {counted(len(row), 'cell')}, but the header has {named}. "
-                + (mend if len(row) > width else "Leave a cell empty where a value is missing.")
+                + (fix if len(row) > width else "Leave a cell empty where a value is missing.")
             )
             yield Problem(sheet.grid.file, number, "ragged-row", message)
         elif (

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
-from sdgrank.ranking.evaluations import Evaluations, Label
+from sdgrank.ranking.evaluations import Cell, Evaluations, Label, Origin, Place
+from sdgrank.spec.model import Spec
 from sdgrank.tables.io.csv_text import csv_text
+from sdgrank.tables.scores.labels import LabelCells, Labeller
+from sdgrank.tables.scores.layout import match_metrics
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -64,10 +68,33 @@ class ScoreTable:
         frame = pd.DataFrame(self._records(), columns=self.header)
         return frame.astype(dict.fromkeys(self.metrics, float))
 
+    def to_evaluations(self, spec: Spec) -> Evaluations:
+        """What reading `to_csv()` gives, without the detour through text."""
+        rows, labeller = list(self.rows), Labeller(spec.table)
+        shown = [field for field in Label._fields if field in (*self.before, *self.after)]
+        used = [field for field in shown if any(row.cell(field) for row in rows)]
+        labels = [
+            labeller.label(
+                LabelCells(**{field: str(row.cell(field) or "") for field in used}),
+                partial(Place, Origin.file, number),
+            )
+            for number, row in enumerate(rows, start=2)
+        ]
+        found = match_metrics(self.metrics, {name: it.column for name, it in spec.metrics.items()})
+        values = {
+            name: [_exact(row.values[self.metrics[at]]) for row in rows]
+            for name, (at, *_) in found.items()
+        }
+        return Evaluations(labels, values, Origin(metric_names=self.metrics))
+
     def _records(self) -> Iterator[list[object]]:
         for row in self.rows:
             values = (row.values[name] for name in self.metrics)
             yield [*map(row.cell, self.before), *values, *map(row.cell, self.after)]
+
+
+def _exact(value: float | Decimal | None) -> Cell:
+    return None if value is None or value != value else Decimal(str(value))
 
 
 def plain_table(evaluations: Evaluations) -> ScoreTable:

@@ -35,8 +35,8 @@ def contents(table):
 def assert_reads_as_clean(source):
     """Both as the real table and as a synthetic one."""
     clean = prepare(FRAME)
-    assert contents(prepare(source).baseline.real) == contents(clean.baseline.real)
-    assert contents(clean.compare(source).synthetic) == contents(clean.baseline.real)
+    assert contents(prepare(source).real_data.real) == contents(clean.real_data.real)
+    assert contents(clean.compare(source).synthetic) == contents(clean.real_data.real)
 
 
 SAVED = {
@@ -109,7 +109,7 @@ def test_a_synthetic_table_may_spell_names_and_categories_otherwise():
     synthetic = synthetic.rename(columns={"age-in-years": "Age.in.years"}).iloc[:, ::-1]
     evaluator = prepare(real)
     encoded = evaluator.encoder.encode(read_data(synthetic))
-    assert contents(encoded.table) == contents(evaluator.baseline.real)
+    assert contents(encoded.table) == contents(evaluator.real_data.real)
     assert encoded.notes == ('ignored columns that the real table lacks: "extra"',)
 
 

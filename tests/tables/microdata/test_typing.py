@@ -20,7 +20,7 @@ def frame(cells, name="x"):
 def encoded(real, synthetic=None, **roles):
     evaluator = prepare(frame(real), roles=Roles(**roles))
     table = (
-        evaluator.baseline.real
+        evaluator.real_data.real
         if synthetic is None
         else evaluator.compare(frame(synthetic)).synthetic
     )
@@ -108,7 +108,7 @@ def test_a_stray_word_among_measurements_is_not_quietly_a_category():
         [" -1,234.50", "+.25", "1,000,000"],
         ["-1.234,5", "0,25", "1.000.000"],
         ["−1 234,5", "0,25", "1\u202f000\u202f000"],
-        ["-1'234.5", "25%", "1E+06"],
+        ["-1'234.5", "0.25", "1E+06"],
         ["($1,234.50)", "$0.25", "$10,00,000"],
         ["-1.234,50 €", "0,25 €", "1.000.000 €"],
     ],
@@ -120,7 +120,7 @@ def test_numbers(spelling):
 def test_other_columns_settle_what_a_lone_mark_means(tmp_path):
     for text, expected in [("1.234;0,5", 1234), ("1.234;0.5", 1.234), ("1,234;0,5", 1.234)]:
         (tmp_path / "data.csv").write_text(f"a;b\n{text}\n")
-        assert prepare(tmp_path / "data.csv").baseline.real.values[0][0] == expected
+        assert prepare(tmp_path / "data.csv").real_data.real.values[0][0] == expected
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 from decimal import Decimal
 
 from sdgrank.ranking.evaluations import Evaluations, Label
+from sdgrank.tables.scores.read import read_evaluations
 from sdgrank.tables.scores.write import ScoreRow, ScoreTable, plain_table
+from tests.building import spec_from
 
 HASH = "a" * 64
 ROWS = [
@@ -38,3 +40,16 @@ def test_the_plain_table_has_labels_first_and_hashes_last():
     assert table.to_csv() == (
         f"generator,run,reference,ks,sha256\na,1,false,1.5,{HASH}\nreal,,true,,\n"
     )
+
+
+def test_evaluations_are_what_the_csv_reads_as(tmp_path):
+    spec = spec_from(
+        "version: 1\nmetrics: {fit: {indicator: u, better: lower, column: KS}}\n"
+        "table: {run_separator: _, references: [real]}\n"
+        "purposes: {p: {indicators: [u], desired: [fit]}}"
+    )
+    rows = [ScoreRow(Label(name), {"ks": 0.1 + 0.2}) for name in ("a_1", "a_2", "Real")]
+    table = ScoreTable([*rows, ROWS[1]], ["ks"])
+    (tmp_path / "t.csv").write_text(table.to_csv())
+    assert table.to_evaluations(spec) == read_evaluations([tmp_path / "t.csv"], spec)
+    assert table.to_evaluations(spec).generators == ("a",)

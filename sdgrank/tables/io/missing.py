@@ -1,0 +1,11 @@
+"""The one list of the ways to write a missing value, in lower case."""
+
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
+"""What programs write. These are missing in a column of any type."""
+MISSING_MARKS = MISSING_WORDS | {"none", "undefined", "n.a.", "-nan", "?", ".", "-", "--", "–", "—"}
+"""These are missing among numbers and dates. Among words, `None` or `?` may be an answer."""
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell that should hold a number or a date is missing."""
+    return text.strip().lower() in MISSING_MARKS
