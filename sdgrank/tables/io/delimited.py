@@ -43,9 +43,11 @@ def generator_names(paths: Sequence[Path]) -> dict[Path, str]:
     return names | {Path("-"): "stdin"}
 
 
-def split_rows(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+def split_rows(text: str | bytes, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     # StringIO would hold four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    utf8 = text.encode(errors="replace") if isinstance(text, str) else text
+    lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", "replace", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 

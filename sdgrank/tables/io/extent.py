@@ -1,9 +1,15 @@
 """Where a table stands among the rows of a file: under its title, above its notes."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from sdgrank.tables.io.delimited import SAMPLE_ROWS
+
+NOTE = re.compile(
+    r"(sources?|notes?|key|legend|table\b[^:]*):|```|---+$|\(\d+ rows?\b.*\)$", re.IGNORECASE
+)
+"""How the first line under a table starts, if no empty row sets it apart."""
 
 
 def extent(row: Sequence[str]) -> int:
@@ -19,3 +25,16 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     # R leaves out the header of its row names, so a header may be one cell short.
     least = usual - 1 if usual > 3 else usual
     return next((index for index, width in enumerate(extents) if width >= least), 0)
+
+
+def find_footer(rows: Sequence[Sequence[str]]) -> int:
+    """The index where the notes under a table of several columns start, or else its length."""
+    end = len(rows)
+    for index in reversed(range(len(rows))):
+        cells = [cell.strip() for cell in rows[index][: extent(rows[index])]]
+        is_note = bool(cells and NOTE.match(cells[0]))
+        if len(cells) > 1 and not (is_note and len(cells) < len(rows[0]) - 1):
+            break
+        if is_note or not cells:
+            end = index
+    return end

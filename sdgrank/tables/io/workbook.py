@@ -68,7 +68,7 @@ def _check_size(archive: zipfile.ZipFile, path: Path, limit: int) -> None:
 
 
 def _stray(xml: bytes) -> str | None:
-    """The far corner of a sheet that is too sparse to load: the library stores every gap."""
+    """The far corner of a sheet that is too sparse to load: the library stores every empty cell."""
     columns, row = {b"A"}, b"1"
     for cell in _FILLED_CELL.finditer(xml):
         column, row = cell.groups()  # Rows stand in order.

@@ -44,7 +44,7 @@ def _merge_spellings(counts: Counter[str]) -> Counter[str]:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Labels in the order of their codes, which start at 1; a gap is 0."""
+    """Labels in the order of their codes, which start at 1; a missing value is 0."""
 
     labels: tuple[str, ...]
 
@@ -56,12 +56,12 @@ class Vocabulary:
         for text, count in zip(cells.distinct.to_pylist(), occurrences, strict=True):
             counts[label(text)] += count
         counts = _merge_spellings(counts)
-        gaps = {name for name in counts if name.lower() in MISSING_WORDS}
-        named = [name for name in counts if name not in gaps]
+        missing = {name for name in counts if name.lower() in MISSING_WORDS}
+        named = [name for name in counts if name not in missing]
         # Beside blank cells, or among codes such as EU and US, NA is a category.
-        if "" in gaps:
-            named += gaps - {""}
-        elif "NA" in gaps and named and all(_CODE.fullmatch(name) for name in named):
+        if "" in missing:
+            named += missing - {""}
+        elif "NA" in missing and named and all(_CODE.fullmatch(name) for name in named):
             named.append("NA")
         return cls(tuple(sorted(named, key=lambda name: (-counts[name], name))))
 

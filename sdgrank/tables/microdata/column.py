@@ -15,13 +15,13 @@ from sdgrank.tables.io.missing import MISSING_MARKS
 
 @dataclass(frozen=True)
 class Parsed:
-    """A column read as numbers: NaN for a gap, and for a cell that is something else."""
+    """A column read as numbers: NaN for a missing value, and for a cell that is something else."""
 
     values: NDArray[np.float64]
     first_unread: int | None = None
-    """The index of the first cell that is neither a number nor a gap."""
+    """The index of the first cell that is neither a number nor a missing value."""
     share_read: float = 1.0
-    """Of the distinct values that are not gaps."""
+    """Of the distinct values that are not missing values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Cells:
 
     @cached_property
     def is_missing(self) -> NDArray[np.bool_]:
-        """Which of `distinct` would be a gap among numbers or dates."""
+        """Which of `distinct` would be a missing value among numbers or dates."""
         return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), pa.array(MISSING_MARKS)))
 
     @property
@@ -68,7 +68,7 @@ class Cells:
 
     @cached_property
     def sample(self) -> list[str]:
-        """The first distinct values that are not gaps: enough to rule a reading out."""
+        """The first distinct values that are not missing values: enough to rule a reading out."""
         return [
             text for text in self.distinct[:200].to_pylist() if text.lower() not in MISSING_MARKS
         ]

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
+from sdgrank.tables.io.delimited import SAMPLE_ROWS
+from sdgrank.tables.io.extent import extent, find_header
 from sdgrank.tables.io.missing import MISSING_MARKS, MISSING_WORDS
 
 UNNAMED = "Unnamed: "
@@ -23,7 +25,7 @@ def column_names(header: Sequence[str], origin: str) -> list[str]:
     return names
 
 
-def refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
+def _refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
     """Names are printed, so a first row that is somebody's record must not pass for them."""
     header, *body = rows
     if list(header) == [str(index) for index in range(len(header))]:
@@ -53,7 +55,7 @@ def _is_year_above_values(cell: str, below: Sequence[str]) -> bool:
     return _YEAR.fullmatch(cell) is not None and not any(map(_YEAR.fullmatch, below))
 
 
-def refuse_units_as_data(body: Sequence[Sequence[str]], origin: str) -> None:
+def _refuse_units_as_data(body: Sequence[Sequence[str]], origin: str) -> None:
     """A row of units under the header would count as a record, or turn numbers into categories."""
     first, *others = [row for row in body if any(row)] or [[]]
     units = 0
@@ -85,3 +87,22 @@ def match_names(wanted: Iterable[str], given: Iterable[str]) -> dict[str, str]:
 
 def _loosely(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
+
+
+def read_header(rows: Sequence[list[str]], origin: str) -> tuple[int, list[str]]:
+    """Where the header is, and the names that it gives."""
+    if not any(map(extent, rows)):
+        raise InputError(f"{origin} is empty.")
+    start = find_header(rows)
+    header, *body = rows[start : start + SAMPLE_ROWS]
+    _refuse_data_as_header([header, *body], origin)
+    _refuse_units_as_data(body, origin)
+    # R's write.table gives its row labels no header cell.
+    labels = {row[0] for row in body if len(row) == len(header) + 1}
+    if len(labels) == sum(map(bool, body)) and any(row[-1] for row in body if row):
+        header = ["", *header]
+    # Some programs end every record with a separator, but not the header.
+    elif not any(extent(row) > len(header) for row in body):
+        shortest = min((len(row) for row in body if extent(row) > 1), default=0)
+        header = header + [""] * (shortest - len(header))
+    return start, column_names(header, origin)

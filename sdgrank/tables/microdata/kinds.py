@@ -47,6 +47,11 @@ class Reading:
     why: str
     numbers: NDArray[np.float64] | None = None
 
+    @property
+    def is_key(self) -> bool:
+        """Whether it identifies people or records, as first names and row labels do not."""
+        return self.why == NAMED_AS_ID
+
 
 def read_as(kind: Kind, cells: Cells, data: Data) -> NDArray[np.float64]:
     """A column that has to hold numbers or dates."""

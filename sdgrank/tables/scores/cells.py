@@ -90,9 +90,7 @@ def _value(text: str, number: Number | None, settled: dict[str, str | None]) -> 
     mark = settled.get(number.unclear_mark, ".")
     if mark is None:
         either, other = number.unclear_mark, numbers.OTHER_MARK[number.unclear_mark]
-        fix = (
-            f"Write it without a thousands separator, or with another decimal, as {number.digits}0"
-        )
+        fix = f"Write it with no thousands separator, or with another decimal, as {number.digits}0"
         raise AmbiguousError(number.digits, number.plain(either), number.plain(other), fix)
     value = parse_decimal(number.plain(mark))
     return value.scaleb(-2, UNROUNDED) if number.percent else value

@@ -11,7 +11,7 @@ from sdgrank.core.errors import Problem, raise_errors
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.ranking.evaluations import Place
 from sdgrank.tables.io.delimited import SAMPLE_ROWS
-from sdgrank.tables.io.extent import extent, find_header
+from sdgrank.tables.io.extent import NOTE, extent, find_header
 from sdgrank.tables.io.missing import is_missing
 from sdgrank.tables.scores.cells import is_number
 from sdgrank.tables.scores.grid import Grid
@@ -19,7 +19,6 @@ from sdgrank.tables.scores.vocabulary import USUAL_HEADERS
 
 MOST_PROBLEMS = 200
 _GUARD = re.compile(r"^'(?='*[-=+@])")
-_NOTE = re.compile(r"(sources?|notes?|key|legend|table\b[^:]*):|```", re.IGNORECASE)
 _MARKDOWN_RULE = re.compile(r" *(:?-+:? *)?")
 
 
@@ -167,7 +166,7 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _end_of_body(grid: Grid, body: int) -> int:
-    """Where the sentences under the table start. A lone name there is a generator with no values."""
+    """Where the sentences under the table start. A lone name is a generator without values."""
     end = lone = len(grid.rows)
     while lone > body and extent(grid.rows[lone - 1]) == 1:
         lone -= 1
@@ -175,7 +174,7 @@ def _end_of_body(grid: Grid, body: int) -> int:
         text = grid.rows[end - 1][0]
         stands_apart = grid.numbers[end - 1] - grid.numbers[lone - 1] > end - lone
         is_long = len(text.split()) > (2 if stands_apart else 4)
-        if not (is_long or _NOTE.match(text) or (stands_apart and ": " in text)):
+        if not (is_long or NOTE.match(text) or (stands_apart and ": " in text)):
             break
         end -= 1
     return end

@@ -110,10 +110,10 @@ def test_a_synthetic_table_may_spell_names_and_categories_otherwise():
     evaluator = prepare(real)
     encoded = evaluator.encoder.encode(read_data(synthetic))
     assert contents(encoded.table) == contents(evaluator.real_data.real)
-    assert encoded.notes == ('ignored columns that the real table lacks: "extra"',)
+    assert encoded.extra == ("extra",)
 
 
-def test_a_record_of_nothing_but_gaps_is_kept_where_every_column_has_gaps(tmp_path):
+def test_a_record_of_nothing_but_blanks_is_kept_where_every_column_has_blanks(tmp_path):
     assert read_data(write(tmp_path, "a,b\n1,\n,\n,x\n2,y\n")).table.num_rows == 4
     assert read_data(write(tmp_path, 'a\n1\n""\n2\n')).table.num_rows == 3
 

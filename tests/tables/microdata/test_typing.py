@@ -166,7 +166,7 @@ def test_small_differences_that_mean_something_are_kept():
     assert encoded(["a", "a", "A"], ["A", "a"]) == [2, 1]
 
 
-def test_na_is_a_gap_unless_the_real_table_uses_it_as_a_category():
+def test_na_is_missing_unless_the_real_table_uses_it_as_a_category():
     synthetic = ["NA", None, "null"]
     assert encoded(["home", "care"], synthetic) == encoded(["home", "NA"], synthetic) == [0, 0, 0]
     assert encoded(["NA", "NA", "EU"], synthetic) == [1, 0, 0]

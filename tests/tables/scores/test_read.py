@@ -69,7 +69,7 @@ SAVED = {
     "titles": f"Results, final\nExported,2024\n\n{CLEAN}\nSource: our own runs\n",
     "comments": f"# made by a script\n{CLEAN}# the end\n",
     "units": CLEAN.replace("AD\n", "AD\n,(norm),%\n"),
-    "rows of gaps": CLEAN.replace("bn,", ",-,-\nNA,NA,NA\nbn,"),
+    "rows of missing values": CLEAN.replace("bn,", ",-,-\nNA,NA,NA\nbn,"),
     "Markdown": "|generator|PCD|AD|\n|:--|--:|--:|\n|bn|0.24|1234.5|\n|modèle|0.125|-3|\n",
     "a margin and a note": "".join(f",{it}\n" for it in [*CLEAN.split(), "Source: our runs"]),
     "many notes": CLEAN + "this is a note about the table\n" * 20_000,
