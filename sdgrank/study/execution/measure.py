@@ -66,7 +66,8 @@ def _evaluate(task: Task, split: Split, data: Data) -> RunOutcome:
     # Fewer rows would look more private, and more rows more faithful.
     if _is_told_the_size(task) and abs(rows - wanted) > ROWS_SLACK * wanted:
         return _failed(FailureCode.WRONG_SIZE, f"wrote {counted(rows, 'row')}, not {wanted:,}")
-    requests = _computed(task)
+    if not (requests := _computed(task)):
+        return RunOutcome(sha256=data.sha256, rows=rows)
     (row,) = evaluate(
         split.evaluator, {task.name: data}, requests, with_references=False, jobs=1
     ).rows
