@@ -14,12 +14,13 @@ from joblib import cpu_count
 
 from sdgrank.core.errors import InputError, SdgrankError, UnfinishedError
 from sdgrank.core.phrases import listed, quoted
+from sdgrank.core.threads import one_thread
 from sdgrank.evaluation import references
 from sdgrank.evaluation.evaluator import Evaluator, describe
 from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.result import COPY, FRESH, Evaluation, Row, Source
 from sdgrank.evaluation.sizes import without_size_advantage
-from sdgrank.evaluation.threads import measuring, one_thread
+from sdgrank.evaluation.threads import measuring
 from sdgrank.metrics.cache import Cache, cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.metric import Cause, Need, Request, Value

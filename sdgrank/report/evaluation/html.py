@@ -11,7 +11,7 @@ from sdgrank.evaluation.plot_data import Distribution, PlotData
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Family
-from sdgrank.report.evaluation.text import short
+from sdgrank.report.grid import short
 from sdgrank.report.toolkit import page
 from sdgrank.report.toolkit.axis import Axis
 
