@@ -15,9 +15,9 @@ from sdgrank.ledger.audit.compare import LocalFiles
 from sdgrank.ledger.audit.ledger import audit_ledger
 from sdgrank.ledger.audit.pins import gather
 from sdgrank.ledger.client import pin
+from sdgrank.ledger.client.locate import open_pinned
 from sdgrank.ledger.client.writer import Writer, advance_pin
 from sdgrank.ledger.contract.signing import Key, verify
-from sdgrank.ledger.stores.location import open_pinned
 from sdgrank.ranking import canonical as canonical_table
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.canonical import from_canonical

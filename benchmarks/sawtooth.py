@@ -25,9 +25,9 @@ from benchmarks.harness import ROOT, SDGRANK, Figure, run_process, seconds, spee
 from sdgrank.cli.main import main
 from sdgrank.ledger.client import pin
 from sdgrank.ledger.client.keys import load_key
+from sdgrank.ledger.client.locate import open_pinned
 from sdgrank.ledger.client.writer import Writer, advance_pin
 from sdgrank.ledger.contract.signing import Key
-from sdgrank.ledger.stores.location import open_pinned
 from sdgrank.ledger.stores.sawtooth import store as sawtooth_store
 from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.spec.canonical import to_canonical

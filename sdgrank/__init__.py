@@ -7,38 +7,53 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that ranking a table never loads the metrics' libraries.
 _HOMES = {
+    "Ledger": "sdgrank.api.ledger.ledger",
     "SdgrankError": "sdgrank.core.errors",
+    "UpgradeError": "sdgrank.core.versions",
+    "audit": "sdgrank.api.audit",
     "compare": "sdgrank.api.compare",
     "diff": "sdgrank.api.diff",
     "evaluate": "sdgrank.api.evaluate",
     "explain": "sdgrank.api.explain",
     "load_spec": "sdgrank.spec.load",
+    "new_key": "sdgrank.api.ledger.new_key",
     "rank": "sdgrank.api.rank",
     "run_study": "sdgrank.api.run_study",
     "sensitivity": "sdgrank.api.sensitivity",
+    "validate": "sdgrank.api.validate",
 }
 
 if TYPE_CHECKING:
+    from sdgrank.api.audit import audit
     from sdgrank.api.compare import compare
     from sdgrank.api.diff import diff
     from sdgrank.api.evaluate import evaluate
     from sdgrank.api.explain import explain
+    from sdgrank.api.ledger.ledger import Ledger
+    from sdgrank.api.ledger.new_key import new_key
     from sdgrank.api.rank import rank
     from sdgrank.api.run_study import run_study
     from sdgrank.api.sensitivity import sensitivity
+    from sdgrank.api.validate import validate
     from sdgrank.core.errors import SdgrankError
+    from sdgrank.core.versions import UpgradeError
     from sdgrank.spec.load import load_spec
 
 __all__ = [
+    "Ledger",
     "SdgrankError",
+    "UpgradeError",
+    "audit",
     "compare",
     "diff",
     "evaluate",
     "explain",
     "load_spec",
+    "new_key",
     "rank",
     "run_study",
     "sensitivity",
+    "validate",
 ]
 
 

@@ -30,6 +30,12 @@ class Report(ABC):
     def to_markdown(self) -> str:
         return blocks.to_markdown(self.sections())
 
+    def to_html(self) -> str:
+        """One page that needs no other file."""
+        from sdgrank.report.toolkit.page import of_sections
+
+        return of_sections(self.sections())
+
     def __rich__(self) -> RenderableType:
         return blocks.to_terminal(self.sections())
 

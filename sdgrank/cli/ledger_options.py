@@ -1,25 +1,19 @@
 """What the commands that read or write a ledger share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sdgrank.cli.output import Output, tell, warn
-from sdgrank.core.errors import SdgrankError
 
 if TYPE_CHECKING:
-    from sdgrank.ledger.client.pin import Pin
-    from sdgrank.ledger.client.writer import Receipt, Writer
-    from sdgrank.ledger.stores.store import LedgerStore
+    from sdgrank.api.ledger.ledger import Ledger
+    from sdgrank.api.ledger.results import RecordResult
 
 Where = Annotated[
     str | None,
     typer.Option(
         "--ledger",
-        envvar="SDGRANK_LEDGER",
-        show_envvar=False,
         metavar="WHERE",
         help="A file or a Sawtooth URL. "
         "[default: SDGRANK_LEDGER, the place in ledger.pin, ledger.db]",
@@ -29,8 +23,6 @@ Key = Annotated[
     str | None,
     typer.Option(
         "--key",
-        envvar="SDGRANK_KEY",
-        show_envvar=False,
         metavar="NAME|PATH",
         help="The key to sign with. [default: SDGRANK_KEY, the login name]",
     ),
@@ -42,42 +34,13 @@ Purposes = Annotated[
 ]
 
 
-@contextmanager
-def opened(where: str | None) -> Iterator[tuple["LedgerStore", "Pin | None"]]:
-    from sdgrank.ledger.client.pin import folder_pin
-    from sdgrank.ledger.stores.location import open_pinned
+def ledger_at(where: str | None) -> "Ledger":
+    from sdgrank.api.ledger.ledger import Ledger
 
-    pin = folder_pin()
-    with open_pinned(where, pin, tell) as store:
-        yield store, pin
+    return Ledger(where, progress=tell, warn=warn)
 
 
-@contextmanager
-def writing(where: str | None, key: str | None) -> Iterator["Writer"]:
-    from sdgrank.ledger.client.keys import load_key
-    from sdgrank.ledger.client.writer import Writer
+def show_recorded(result: "RecordResult", output: Output) -> None:
+    from sdgrank.report.toolkit.markup import json_text
 
-    with opened(where) as (store, pin):
-        yield Writer(store, load_key(key), pin)
-
-
-def pin_receipt(receipt: "Receipt") -> None:
-    from sdgrank.ledger.client.writer import advance_pin
-
-    if receipt.statement:
-        try:
-            advance_pin(receipt.where, receipt.statement)
-        except (OSError, SdgrankError) as error:
-            # The statement stands, and a pin that lags is valid: this is no failure to retry.
-            warn(f"The statement is recorded, but ledger.pin could not be advanced: {error}")
-
-
-def conclude(receipt: "Receipt", output: Output, details: Sequence[str] = ()) -> None:
-    """Advance the pin, and show what was recorded."""
-    from sdgrank.report.ledger import statements as report
-
-    pin_receipt(receipt)
-    output.write(
-        text=lambda: report.receipt_to_terminal(receipt, details),
-        json=lambda: report.receipt_to_json(receipt),
-    )
+    output.write(text=result.__rich__, json=lambda: json_text(result.to_dict()))

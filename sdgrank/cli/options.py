@@ -12,11 +12,11 @@ from sdgrank.cli.app import argument
 from sdgrank.cli.output import Output, refuse_to_destroy
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import listed
+from sdgrank.core.project import EVALUATIONS as EVALUATIONS
+from sdgrank.core.project import SPEC as SPEC
 
 Command = Callable[..., Any]
 
-SPEC = Path("spec.yaml")
-EVALUATIONS = Path("evaluations.csv")
 
 _SUFFIXES = {
     ".txt": "text",

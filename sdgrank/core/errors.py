@@ -8,7 +8,7 @@ Severity = Literal["error", "warning"]
 
 
 class SdgrankError(Exception):
-    """Says what is wrong, where, and how to mend it."""
+    """Says what is wrong, where, and how to fix it."""
 
     exit_status = 1
 

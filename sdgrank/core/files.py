@@ -1,7 +1,8 @@
 """Reading within a limit, and writing whole files or nothing."""
 
+import codecs
 import hashlib
-import logging
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +12,6 @@ from typing import IO
 from sdgrank.core.errors import InputError, Problem, ProblemsError
 
 MIB = 2**20
-# Latin-1 takes the five bytes that Windows-1252 leaves undefined, so nothing is left to guess.
-_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It complains of empty files.
 
 
 def shipped(folder: str, *name: str) -> str:
@@ -29,18 +27,22 @@ def too_large(name: str, limit: int) -> ProblemsError:
 
 
 def read_limited(stream: IO[bytes], name: str, limit: int) -> bytes:
-    data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise too_large(name, limit)
-    return data
+    # In pieces, since one read would reserve memory for the whole limit.
+    data = io.BytesIO()
+    while piece := stream.read(MIB):
+        if data.tell() + len(piece) > limit:
+            raise too_large(name, limit)
+        data.write(piece)
+    return data.getvalue()
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or else Windows-1252."""
-    from bs4 import UnicodeDammit
-
-    # Fixed rules, not statistics: every machine must read the same names from the same bytes.
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    """UTF-8, UTF-16 with a byte-order mark, or else Windows-1252, alike on every machine."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("windows-1252", "backslashreplace")
 
 
 def hash_file(path: Path) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from sdgrank.core.canonical import Json
 from sdgrank.core.errors import Problem
 from sdgrank.core.phrases import counted
 from sdgrank.report.toolkit import markup, terminal
@@ -39,10 +40,10 @@ def _entry(problem: Problem) -> RenderableType:
     return Group(terminal.unbroken(title), terminal.indented(*body))
 
 
-def to_json(problems: Sequence[Problem]) -> str:
+def to_dict(problems: Sequence[Problem]) -> Json:
     keys = ("file", "line", "severity", "code", "message")
     entries = [{key: getattr(problem, key) for key in keys} for problem in problems]
-    return markup.json_text({"valid": is_valid(problems), "problems": entries})
+    return {"valid": is_valid(problems), "problems": entries}
 
 
 def to_markdown(problems: Sequence[Problem]) -> str:

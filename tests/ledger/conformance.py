@@ -11,7 +11,8 @@ from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.client.writer import Writer
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signing import Key
-from sdgrank.ledger.stores.location import open_store, shown
+from sdgrank.ledger.stores.location import open_store
+from sdgrank.ledger.stores.urls import shown
 from tests.ledger.chain import (
     FOUNDER,
     MANAGER,

@@ -12,7 +12,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sdgrank.ledger.stores.location import shown
+from sdgrank.ledger.stores.urls import shown
 from tests.ledger.chain import OUTSIDER, SECRETS, Chain, sql
 from tests.ledger.conformance import change, pin
 
@@ -140,7 +140,7 @@ class TestPlaces:
 
     def test_a_later_version_asks_for_an_upgrade(self, ledger, folder, run):
         sql(folder, "PRAGMA user_version = 2")
-        assert "Upgrade sdgrank" in run("ledger", "log", status=1).said
+        assert "upgrade sdgrank" in run("ledger", "log", status=1).said
 
 
 class TestExport:

@@ -5,8 +5,8 @@ import os
 
 from sdgrank.core.errors import SdgrankError
 from sdgrank.ledger.client import pin
+from sdgrank.ledger.client.locate import open_pinned
 from sdgrank.ledger.client.writer import Writer, advance_pin
-from sdgrank.ledger.stores.location import open_pinned
 from tests.ledger.chain import MANAGER
 
 # Each writer is forked from a process that has the imports already, and none of pytest's threads.

@@ -19,11 +19,11 @@ def new(output: Output, name: Annotated[str, argument("NAME")]) -> None:
 
     They go to the folder SDGRANK_KEYS, by default ~/.sawtooth/keys. No key is ever overwritten.
     """
-    from sdgrank.ledger.client.keys import key_file, new_key
+    from sdgrank.api.ledger.new_key import new_key
     from sdgrank.report.toolkit.markup import json_text
 
     key = new_key(name)
-    private, public = key_file(key.name), key_file(key.name, ".pub")
+    private, public = key.private_file, key.public_file
     output.write(
         text=lambda: (
             f"Wrote {private}. Keep it to yourself.\n"

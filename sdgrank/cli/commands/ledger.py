@@ -1,13 +1,11 @@
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from sdgrank.cli import ledger_options, ledger_reading, options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.ledger_options import conclude, opened, writing
-from sdgrank.cli.output import Output, tell, warn
-from sdgrank.core.errors import InputError
+from sdgrank.cli.ledger_options import ledger_at, show_recorded
+from sdgrank.cli.output import Output
 
 _Role = Annotated[
     Literal["admin", "manager", "scientist", "auditor"], argument("ROLE", case_sensitive=False)
@@ -42,32 +40,7 @@ def init(
 
     The founder is admin, manager and scientist. The key is made if it is missing.
     """
-    from sdgrank.ledger.audit.pins import gather
-    from sdgrank.ledger.client import keys, pin
-    from sdgrank.ledger.client.writer import Receipt, genesis
-    from sdgrank.ledger.stores.location import DEFAULT, is_url, open_store
-
-    where = where or DEFAULT
-    if pin.FILE.exists():
-        raise InputError(f"{pin.FILE} exists already: this folder has a ledger.")
-    if not is_url(where):
-        with open_store(where) as store:
-            if store.statement(1):
-                raise InputError(f"{where} exists already, and sdgrank will not overwrite it.")
-    if not (file := keys.key_file(key)).exists():
-        keys.write_key(file)
-        tell(f"Made the key {file}. Keep it safe: it cannot be made again.")
-    founder = keys.load_key(key)
-    first = genesis(founder)
-    with open_store(where, first.ledger, tell) as store:
-        store.append(first.raw, founder)
-    details = [
-        f"The founder, {founder.name}, is admin, manager and scientist.",
-        f"Commit {pin.FILE} after each change. Next: `sdgrank record spec`.",
-    ]
-    conclude(Receipt(store.where, first.ledger, first), output, details)
-    if gather().past:
-        warn(f"Git holds an earlier {pin.FILE} here, so audits will find this ledger swapped.")
+    show_recorded(ledger_at(where).init(key=key), output)
 
 
 @app.command(
@@ -95,12 +68,7 @@ def grant(
     ROLE is admin, manager, scientist or auditor. KEY is a name, a .pub file or hex. An auditor's
     key never holds another role.
     """
-    from sdgrank.ledger.client.keys import load_public_key
-
-    public, own_name = load_public_key(holder)
-    with writing(where, key) as writer:
-        receipt = writer.record("grant", {"role": role, "key": public, "name": name or own_name})
-    conclude(receipt, output)
+    show_recorded(ledger_at(where).grant(role, holder, name=name, key=key), output)
 
 
 @app.command(
@@ -134,19 +102,8 @@ def revoke(
     What it signed before stays valid. `sdgrank ledger show roles --format json` gives each key's
     hex.
     """
-    from sdgrank.ledger.client.keys import load_public_key
-    from sdgrank.ledger.contract.state import State
-
-    public, _ = load_public_key(holder)
-    body = {"role": role, "key": public, "compromised_since": since, "reason": reason}
-    with writing(where, key) as writer:
-        receipt = writer.record("revoke", body)
-        is_still_admin = since and "admin" in State(writer.store.read).member(public).roles
-    conclude(receipt, output)
-    if is_still_admin:
-        warn(
-            "That key is the last admin, so it stays one. Grant admin to a new key, then revoke it."
-        )
+    result = ledger_at(where).revoke(role, holder, compromised_since=since, reason=reason, key=key)
+    show_recorded(result, output)
 
 
 @app.command(epilog=examples("sdgrank ledger push http://host:8008"))
@@ -162,24 +119,16 @@ def push(
     The file is sealed, and ledger.pin then points to URL. If the move is cut short, run it again.
     """
     from sdgrank.core.phrases import counted
-    from sdgrank.ledger.client import pin
-    from sdgrank.ledger.client.keys import load_key
-    from sdgrank.ledger.client.push import push
-    from sdgrank.ledger.stores.location import DEFAULT, is_url
     from sdgrank.report.toolkit.markup import json_text
 
-    old = pin.folder_pin()
-    # After a finished move the pin names the network, and the file is still the usual one.
-    if not where and old and is_url(old.where) and Path(DEFAULT).exists():
-        where = DEFAULT
-    with opened(where) as (file, seen):
-        new, sent = push(file, url, load_key(key), seen, tell)
-    pin.write_pin(new)
+    done = ledger_at(where).push(url, key=key)
     said = (
-        f"Sent {counted(sent, 'statement')} to {new.where} and sealed {file.where}.\n"
-        f"{pin.FILE} points there now: commit it."
+        f"Sent {counted(done.sent, 'statement')} to {done.where} and sealed {done.sealed}.\n"
+        "ledger.pin points there now: commit it."
     )
     output.write(
-        text=lambda: said if sent else f"Nothing to send: the ledger is already at {new.where}.",
-        json=lambda: json_text({"ledger": new.ledger, "where": new.where, "sent": sent}),
+        text=lambda: (
+            said if done.sent else f"Nothing to send: the ledger is already at {done.where}."
+        ),
+        json=lambda: json_text({"ledger": done.ledger, "where": done.where, "sent": done.sent}),
     )

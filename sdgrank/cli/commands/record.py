@@ -5,12 +5,8 @@ import typer
 
 from sdgrank.cli import ledger_options, options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.ledger_options import conclude, writing
-from sdgrank.cli.output import Output, warn
-from sdgrank.core.errors import InputError
-from sdgrank.core.phrases import listed, quoted
-
-_MOST_SHOWN = 20
+from sdgrank.cli.ledger_options import ledger_at, show_recorded
+from sdgrank.cli.output import Output
 
 app = App()
 
@@ -42,18 +38,7 @@ def spec(
 
     It supersedes the spec before it, and the rankings made under that one.
     """
-    from sdgrank.ledger.audit.result import at_most
-    from sdgrank.ledger.client.recording import recorded_spec
-    from sdgrank.spec.canonical import to_canonical
-    from sdgrank.spec.diff import changes
-    from sdgrank.spec.load import load_spec
-
-    new = load_spec(spec_file)
-    with writing(where, key) as writer:
-        changed = changes(recorded_spec(writer), new) if writer.head.spec else ()
-        receipt = writer.record("spec", {"spec": to_canonical(new), "reason": reason})
-    next_step = "It has no rankings until `sdgrank record evaluations`."
-    conclude(receipt, output, [*at_most(_MOST_SHOWN, map(str, changed)), next_step])
+    show_recorded(ledger_at(where).record_spec(spec_file, reason=reason, key=key), output)
 
 
 @app.command(
@@ -76,21 +61,10 @@ def evaluations(
     The ledger ranks them under its own spec and keeps the result. Only row labels and the spec's
     metrics are recorded.
     """
-    from sdgrank.ledger.client.recording import evaluations_body, recorded_spec
-    from sdgrank.ranking.rank import rank
-    from sdgrank.report.ranking.wording import decision
-    from sdgrank.tables.scores.read import read_evaluations
-
-    with writing(where, key) as writer:
-        recorded = recorded_spec(writer)
-        _warn_of_another_spec(recorded.hash, writer.head.spec)
-        table = read_evaluations(tables or [options.EVALUATIONS], recorded)
-        result = rank(recorded, table, purposes)
-        receipt = writer.record("evaluations", evaluations_body(result, writer.head.spec, reason))
-    outcomes = result.purposes.items()
-    conclude(receipt, output, [f"Purpose {name}: {decision(it)}" for name, it in outcomes])
-    if unserved := [quoted(name) for name, it in outcomes if not it.ranking]:
-        warn(f"No generator qualifies for {listed(unserved)}, so none can be released for it.")
+    result = ledger_at(where).record_evaluations(
+        tables or options.EVALUATIONS, purposes=purposes, reason=reason, key=key
+    )
+    show_recorded(result, output)
 
 
 @app.command(
@@ -114,23 +88,7 @@ def release(
     Only the file's hash is recorded. A generator that is not first needs --reason; one that is
     excluded is refused.
     """
-    from sdgrank.ledger.client.recording import ranking_in_force, release_body, unevaluated
-
-    with writing(where, key) as writer:
-        ranking = ranking_in_force(writer, purpose)
-        body = release_body(ranking, released, purpose, generator, reason)
-        receipt = writer.record("release", body)
-    conclude(receipt, output)
-    if why := unevaluated(body, ranking):
-        warn(f"An audit will warn that {released} was never evaluated. {why}")
-
-
-def _warn_of_another_spec(recorded_hash: str, position: int | None) -> None:
-    from sdgrank.spec.load import load_spec
-
-    try:
-        differs = options.SPEC.is_file() and load_spec(options.SPEC).hash != recorded_hash
-    except InputError:
-        differs = True
-    if differs:
-        warn(f"{options.SPEC} is not recorded. Ranking under the spec of statement {position}.")
+    result = ledger_at(where).record_release(
+        released, purpose=purpose, generator=generator, reason=reason, key=key
+    )
+    show_recorded(result, output)

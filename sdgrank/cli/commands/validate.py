@@ -31,17 +31,17 @@ def command(
     SPEC is spec.yaml unless you name others. The exit status is 1 if there is an error; warnings
     leave it 0.
     """
+    from sdgrank.api.validate import validate
     from sdgrank.report import problems as report
-    from sdgrank.report.validation import to_terminal
-    from sdgrank.validation import validate
+    from sdgrank.report.toolkit import markup, terminal
 
     if len(files) > 1:
         options.refuse_stdin(tables)
-    validations = [validate(file, tables) for file in files or (options.SPEC,)]
+    validations = [validate(file, tables or None) for file in files or (options.SPEC,)]
     problems = [problem for validation in validations for problem in validation.problems]
     output.write(
-        text=lambda: to_terminal(validations),
-        json=lambda: report.to_json(problems),
+        text=lambda: terminal.sections(it.__rich__() for it in validations),
+        json=lambda: markup.json_text(report.to_dict(problems)),
         markdown=lambda: report.to_markdown(problems),
         github=lambda: report.to_github(problems),
     )

@@ -1,7 +1,7 @@
 """The local spec and table against what was recorded, and the ranking computed again."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,8 +9,9 @@ from sdgrank.core.canonical import Json, hash_json
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.audit.differences import ranking_changes, table_changes
+from sdgrank.ledger.audit.plain_table import read_plain
 from sdgrank.ledger.audit.result import Check, Finding, at_most
-from sdgrank.ranking.canonical import to_canonical
+from sdgrank.ranking.canonical import evaluations_hash, to_canonical
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.diff import changes
@@ -20,6 +21,10 @@ from sdgrank.tables.scores.read import read_evaluations
 
 MOST_DIFFERENCES = 1000
 _MOST_MOVES = 10
+_DETECTED = (
+    "The file is not in the plain form, so its layout was detected. If it has not changed, another "
+    "release detected it otherwise: keep the table as `sdgrank ledger show evaluations` writes it."
+)
 Loaded = TypeVar("Loaded")
 
 
@@ -60,6 +65,22 @@ def compare(claim: Claim, files: LocalFiles) -> list[Check]:
     return [spec_check, table_check, _ranking(claim, spec or claim.spec, table, inputs_differ)]
 
 
+def read_local(files: Sequence[Path], spec: Spec, recorded: Collection[str]) -> Evaluations:
+    """The table by the fixed rules if they give a `recorded` hash, else as `rank` reads it."""
+    plain = read_plain(files, spec)
+    return plain if plain and evaluations_hash(plain) in recorded else read_evaluations(files, spec)
+
+
+def _ranks_as(files: Sequence[Path], spec: Spec, table_hash: str) -> bool:
+    try:
+        return (
+            not read_plain(files, spec)
+            or evaluations_hash(read_evaluations(files, spec)) == table_hash
+        )
+    except InputError:
+        return False
+
+
 def _spec(claim: Claim, file: Path | None) -> tuple[Spec | None, Check]:
     if not file:
         return None, _not_compared("Spec", "spec.yaml", "--spec")
@@ -81,7 +102,8 @@ def _table(
     if not files:
         return None, _not_compared("Evaluations", "evaluations.csv", "--evaluations")
     name = listed(map(str, files), most=3)
-    table = _loaded(name, lambda: read_evaluations(files, spec))
+    hashes = {it.table_hash for it in claim.rankings}
+    table = _loaded(name, lambda: read_local(files, spec, hashes))
     if isinstance(table, Finding):
         return None, Check("Evaluations", "", [table])
     local, findings = to_canonical(table), []
@@ -89,9 +111,14 @@ def _table(
     for it in (it for it in claim.rankings if it.table_hash != local_hash):
         sentences = table_changes(it.table, local) if it.table else ()
         findings += _differences("evaluations-differ", it.statement, name, it.source, sentences)
-    if len({it.table_hash for it in claim.rankings}) > 1:
+    if len(hashes) > 1:
         message = "The purposes rest on different tables. Audit each with its own, using --purpose."
         findings.append(Finding("error", "evaluations-differ", message))
+    if findings and not read_plain(files, spec):
+        findings[0] = replace(findings[0], aside=_DETECTED)
+    elif not findings and not _ranks_as(files, spec, local_hash):
+        message = f"{name} is as recorded, but this release's `sdgrank rank` reads it otherwise."
+        findings.append(Finding("warning", "read-otherwise", message))
     sources = listed(it.source for it in claim.rankings)
     cells = counted(len(table.labels) * len(table.values), "value")
     return table, Check("Evaluations", f"{name} has the {cells} of {sources}", findings)

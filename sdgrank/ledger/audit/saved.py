@@ -12,8 +12,9 @@ from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.files import MIB, read_limited
 from sdgrank.core.git import history
 from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.core.versions import check_format
 from sdgrank.ledger.audit import verdict
-from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare
+from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare, read_local
 from sdgrank.ledger.audit.result import Audit, Check, Finding
 from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ledger.contract.refusal import RefusalError
@@ -22,7 +23,6 @@ from sdgrank.ranking.result import FORMAT
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
 from sdgrank.spec.schema import schema_faults
-from sdgrank.tables.scores.read import read_evaluations
 
 MAX_BYTES = 64 * MIB
 _MOST_VERSIONS = 30
@@ -37,6 +37,8 @@ def audit_saved(file: Path, files: LocalFiles, *, strict: bool) -> Audit:
         found = document["format"]
     except (ValueError, RecursionError, LookupError, TypeError):
         found = None
+    for newest in (FORMAT, verdict.FORMAT):
+        check_format(found, newest)
     if found == verdict.FORMAT:
         return _signed_verdict(file, data)
     if found != FORMAT:
@@ -83,7 +85,7 @@ def _committed_table(files: LocalFiles, spec: Spec | None, wanted: str) -> Json:
         return None
     for version in _versions(files.tables[0]):
         with suppress(InputError):
-            if hash_json(table := to_canonical(read_evaluations([version], spec))) == wanted:
+            if hash_json(table := to_canonical(read_local([version], spec, {wanted}))) == wanted:
                 return table
     return None
 

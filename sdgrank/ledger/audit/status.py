@@ -1,6 +1,5 @@
-"""What a report may say of the folder's ledger. It never raises, and never flatters."""
+"""What a report may say of the folder's ledger. Trouble is reported, never raised."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,13 +25,13 @@ def ledger_status(result: Result) -> LedgerStatus | None:
     from sdgrank.ledger.audit.integrity import check_integrity
     from sdgrank.ledger.audit.pins import gather
     from sdgrank.ledger.audit.standing import standing
-    from sdgrank.ledger.stores.location import open_pinned
+    from sdgrank.ledger.client.locate import open_pinned
 
     ledger = "unknown"
     try:
         pins = gather()
         ledger = pins.guide.ledger if pins.guide else ledger
-        with open_pinned(os.environ.get("SDGRANK_LEDGER"), pins.guide) as store:
+        with open_pinned(None, pins.guide) as store:
             integrity = check_integrity([store], pins)
     except (SdgrankError, OSError) as error:
         trouble = "reached" if isinstance(error, UnfinishedError | OSError) else "read"

@@ -14,9 +14,9 @@ from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract import roles, schema, signed
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import Member
-from sdgrank.ledger.stores.location import is_url
 from sdgrank.ledger.stores.sqlite import SqliteStore
 from sdgrank.ledger.stores.store import LedgerStore
+from sdgrank.ledger.stores.urls import is_url
 
 FORMAT = "sdgrank-verdict/1"
 _MOST_FINDINGS = 200

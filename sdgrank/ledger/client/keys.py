@@ -11,6 +11,8 @@ from sdgrank.core.files import write_new
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ledger.contract.signing import ORDER, Key, respell
 
+Named = str | os.PathLike[str]
+
 _NAME = re.compile(r"\w[\w .@+-]{0,59}")
 _LONG_HEX = re.compile("[0-9a-fA-F]{60,}")
 _SUFFIXES = (".priv", ".pub")
@@ -20,9 +22,9 @@ def keys_folder() -> Path:
     return Path(os.environ.get("SDGRANK_KEYS") or "~/.sawtooth/keys").expanduser()
 
 
-def key_file(name_or_path: str | None, suffix: str = ".priv") -> Path:
-    """A bare name is looked up in the keys folder. None stands for the login name."""
-    given = name_or_path or _login_name()
+def key_file(name_or_path: Named | None, suffix: str = ".priv") -> Path:
+    """A bare name is looked up in the keys folder. None is SDGRANK_KEY or the login name."""
+    given = os.fspath(name_or_path or os.environ.get("SDGRANK_KEY") or _login_name())
     if _LONG_HEX.fullmatch(given):
         raise UsageError("Name a key's file, not its digits: they may be a private key.")
     if given.endswith(_SUFFIXES) or Path(given).name != given:
@@ -53,7 +55,7 @@ def write_key(private: Path) -> Key:
     return key
 
 
-def load_key(name_or_path: str | None) -> Key:
+def load_key(name_or_path: Named | None) -> Key:
     file = key_file(name_or_path)
     digits = _read(file)
     if len(digits) != 64 or not _LONG_HEX.fullmatch(digits) or not 0 < int(digits, 16) < ORDER:
@@ -61,8 +63,9 @@ def load_key(name_or_path: str | None) -> Key:
     return Key(int(digits, 16), file.stem)
 
 
-def load_public_key(given: str) -> tuple[str, str]:
+def load_public_key(holder: Named) -> tuple[str, str]:
     """The key that a name, a .pub file or hex digits stand for, and its name if it has one."""
+    given = os.fspath(holder)
     file = None if _LONG_HEX.fullmatch(given) else key_file(given, ".pub")
     try:
         return (respell(_read(file)), file.stem) if file else (respell(given), "")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sdgrank.core.files import write_atomically
 from sdgrank.core.phrases import counted, quoted
+from sdgrank.core.versions import check_format
 from sdgrank.ledger.contract import schema
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
 from sdgrank.ledger.contract.state import Head
@@ -86,6 +87,7 @@ def parse_pin(data: bytes, source: str) -> Pin:
         if b"<<<<<<<" in data:
             fault = "It holds a merge conflict: two branches have both added to the ledger."
     else:
+        check_format(found, FORMAT)
         wrong_format = f"Its format is {quoted(found)}, not {FORMAT}."
         fault = schema.fault(document, _SHAPE) if found == FORMAT else wrong_format
     if fault:

@@ -11,9 +11,10 @@ from sdgrank.ledger.contract import roles
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import State
-from sdgrank.ledger.stores.location import Progress, is_url, open_store
+from sdgrank.ledger.stores.location import open_store
 from sdgrank.ledger.stores.sqlite import SqliteStore
-from sdgrank.ledger.stores.store import LedgerStore
+from sdgrank.ledger.stores.store import LedgerStore, Progress
+from sdgrank.ledger.stores.urls import is_url
 
 
 def push(
@@ -25,7 +26,7 @@ def push(
     if not isinstance(file, SqliteStore):
         raise UsageError(f"Only a ledger in a SQLite file can be pushed, and {file.where} is none.")
     replay = Replay(file)
-    # A pin that has followed the move may be ahead of the file. The network answers to it below.
+    # A pin that has followed the move may be ahead of the file, so the network is held to it.
     (last,) = deque(replay.verified(None if pin and is_url(pin.where) else pin), maxlen=1)
     head = replay.state.head()
     assert head

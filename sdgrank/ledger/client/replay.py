@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from sdgrank.core.canonical import Json
-from sdgrank.core.errors import InputError
+from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.core.phrases import quoted
+from sdgrank.core.versions import UpgradeError
 from sdgrank.ledger.client.pin import Pin
 from sdgrank.ledger.contract import apply as contract
 from sdgrank.ledger.contract.decisions import read_spec
@@ -122,7 +123,9 @@ class Replay:
             self.last_audit = statement
 
 
-def broken(store: LedgerStore, position: int, refusal: RefusalError) -> BrokenLedgerError:
+def broken(store: LedgerStore, position: int, refusal: RefusalError) -> SdgrankError:
+    if isinstance(refusal, UpgradeError):
+        return UpgradeError(f"Statement {position} of {store.where} cannot be read. {refusal}")
     message = f"Statement {position} of {store.where} is not valid. {refusal.reason}"
     if refusal.code == OUT_OF_PLACE:
         message += " Statements were dropped, repeated, reordered or replaced."

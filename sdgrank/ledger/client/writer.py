@@ -4,10 +4,12 @@ import os
 import random
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sdgrank.core.canonical import Json
-from sdgrank.core.errors import UnfinishedError
+from sdgrank.core.errors import SdgrankError, UnfinishedError
+from sdgrank.core.versions import UpgradeError
 from sdgrank.ledger.client import pin
 from sdgrank.ledger.client.head_check import checked_head, distrusting_state
 from sdgrank.ledger.client.pin import Pin
@@ -15,8 +17,8 @@ from sdgrank.ledger.contract import signed
 from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, UNCHANGED, RefusalError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.statement import Statement, parse, sign
-from sdgrank.ledger.stores.location import is_url
 from sdgrank.ledger.stores.store import LedgerStore
+from sdgrank.ledger.stores.urls import is_url
 
 _RACE_SECONDS = 120
 
@@ -54,6 +56,8 @@ class Writer:
                 if self._append(statement):
                     return Receipt(self.store.where, self.head.ledger, statement)
             except RefusalError as refusal:
+                if isinstance(refusal, UpgradeError):
+                    raise
                 if refusal.code == UNCHANGED:
                     return Receipt(self.store.where, self.head.ledger, None, refusal.reason)
                 reason = f"Statement {position} ({kind}) is refused. {refusal.reason}"
@@ -72,10 +76,19 @@ class Writer:
         except RefusalError as refusal:
             if refusal.code != OUT_OF_PLACE:
                 raise
-            # The one who got there first may be this writer, by bytes sent twice.
+            # A request that was sent twice may have put this very statement there.
             if self.store.statement(statement.position) != statement.raw:
                 return False
         return True
+
+
+def pin_receipt(receipt: Receipt, warn: Callable[[str], None]) -> None:
+    if receipt.statement:
+        try:
+            advance_pin(receipt.where, receipt.statement)
+        except (OSError, SdgrankError) as error:
+            # The statement is recorded and a pin that lags is valid, so the write has not failed.
+            warn(f"The statement is recorded, but ledger.pin could not be advanced: {error}")
 
 
 def advance_pin(where: str, statement: Statement) -> None:

@@ -42,8 +42,11 @@ class ExportStore(LedgerStore):
         raise InputError(f"{self.where} is an export, which can be read but not added to.")
 
 
-def write_export(path: Path, statements: Iterable[bytes]) -> None:
-    """Replaces a file only if every line of it is kept: an old export may be evidence of a fork."""
+def write_export(path: Path, statements: Iterable[bytes]) -> int:
+    """How many statements were written.
+
+    A file is replaced only if every line of it is kept: an old export may be evidence of a fork.
+    """
     taken = UsageError(
         f"{path} is not an earlier export of this ledger, and will not be overwritten. "
         "Choose another name."
@@ -51,8 +54,11 @@ def write_export(path: Path, statements: Iterable[bytes]) -> None:
     if path.exists() and not path.is_file():
         raise taken
     earlier = ExportStore(path).statements() if path.exists() else iter(())
+    count = 0
     with replacing(path) as stream:
         for raw, old in zip_longest(statements, earlier):
             if old not in (None, raw):
                 raise taken
             stream.write(raw + b"\n")
+            count += 1
+    return count

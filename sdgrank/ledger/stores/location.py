@@ -1,52 +1,19 @@
 """From a WHERE, which is a SQLite file, an export or a Sawtooth REST URL, to its store."""
 
 import re
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import quoted
-from sdgrank.ledger.client.pin import Pin
 from sdgrank.ledger.stores.export import ExportStore
 from sdgrank.ledger.stores.sqlite import SqliteStore
-from sdgrank.ledger.stores.store import LedgerStore
-
-Progress = Callable[[str], None]
+from sdgrank.ledger.stores.store import LedgerStore, Progress
+from sdgrank.ledger.stores.urls import is_url, resembles_url, shown
 
 DEFAULT = "ledger.db"
-_URL = re.compile(r"https?://", re.IGNORECASE)
-_LIKE_A_URL = re.compile(r".*://|https?:|[^/\\]+:[^\\]*@|[\w.-]{2,}:[0-9]+/?\Z", re.IGNORECASE)
 _LEDGER_ID = re.compile(r"#(?:sha256:)?([0-9a-f]{64})\Z")
 _SAWTOOTH_EXTRA = ("httpx", "google")
-
-
-def is_url(where: str) -> bool:
-    return bool(_URL.match(where))
-
-
-def resembles_url(where: str) -> bool:
-    """Even a mistyped URL may hold a password, so it must not be echoed as a file's name."""
-    return bool(_LIKE_A_URL.match(where))
-
-
-def shown(where: str) -> str:
-    """The place as messages and pins give it: a URL loses its credentials, query and fragment."""
-    if not is_url(where):
-        return Path(where).as_posix()
-    scheme, _, rest = where.partition("://")
-    # Up to the last @, since a password that was not escaped may hold any character.
-    place = re.split("[?#]", rest.rpartition("@")[2])[0]
-    return f"{scheme.lower()}://{place.rstrip('/')}"
-
-
-def open_pinned(
-    where: str | None, pin: Pin | None, progress: Progress = lambda _: None
-) -> LedgerStore:
-    """The ledger at `where`, else at the place in the pin, else in ledger.db."""
-    return open_store(
-        where or (pin and pin.where) or DEFAULT, pin.ledger if pin else None, progress
-    )
 
 
 def open_store(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sdgrank.core.errors import InputError, UnfinishedError
+from sdgrank.core.versions import check_version
 from sdgrank.ledger.contract import apply as contract
 from sdgrank.ledger.contract import limits, signed
 from sdgrank.ledger.contract.refusal import BrokenLedgerError, RefusalError
@@ -104,10 +105,10 @@ class SqliteStore(LedgerStore):
     def _check_format(self, database: sqlite3.Connection, schema: set[str]) -> None:
         if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise InputError(f"{self.where} is a database, but not a ledger.")
-        if (version := database.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
-            raise InputError(f"{self.where} is a ledger of version {version}. Upgrade sdgrank.")
+        version = database.execute("PRAGMA user_version").fetchone()[0]
+        check_version("ledger file", version, VERSION)
         # A view or a trigger could run without end, or drop a write that was acknowledged.
-        if schema != _SCHEMA:
+        if schema != _SCHEMA or version != VERSION:
             raise self._damaged("its tables have been altered")
 
     def _connect(self) -> sqlite3.Connection:

@@ -1,10 +1,12 @@
 """What every store of a ledger offers. Nothing read from one is trusted until it is replayed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
 from sdgrank.ledger.contract.signing import Key
+
+Progress = Callable[[str], None]
 
 
 class LedgerStore(ABC):

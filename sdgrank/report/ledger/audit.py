@@ -11,10 +11,11 @@ from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.result import Audit, Check, Finding
 from sdgrank.ledger.client.pin import brief
 from sdgrank.report.ledger import roles
-from sdgrank.report.toolkit import blocks, markup, terminal
+from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.blocks import Bullets, Paragraph, Section
 
 FORMAT = "sdgrank-audit/1"
+FINDING_COLUMNS = ("severity", "code", "message", "id", "statement", "accepted_by")
 _MARKS = {
     "passed": ("ok", terminal.GOOD),
     "failed": ("FAIL", f"bold {terminal.BAD}"),
@@ -36,33 +37,31 @@ def to_terminal(audit: Audit) -> RenderableType:
     return terminal.sections([title, terminal.indented(checklist), *context, verdict])
 
 
-def to_markdown(audit: Audit) -> str:
+def sections(audit: Audit) -> list[Section]:
     rows = [(it.name, it.outcome, _summary(it)) for it in audit.checks]
     checklist = blocks.TableBlock(("Check", "Outcome", "What holds"), rows)
-    sections = [Section(*_title(audit), [Paragraph(_verdict(audit), "bold"), checklist])]
+    parts = [Section(*_title(audit), [Paragraph(_verdict(audit), "bold"), checklist])]
     for it in audit.findings:
         notes = [Bullets(_notes(it))] if _notes(it) else []
-        sections.append(Section(it.severity.title(), it.id, [Paragraph(it.message), *notes]))
-    sections += _context(audit)
+        parts.append(Section(it.severity.title(), it.id, [Paragraph(it.message), *notes]))
+    parts += _context(audit)
     if head := audit.head:
         hashes = [f"Ledger {head.ledger}", f"Statement {head.length} {head.hash}"]
-        sections.append(Section("What was audited", blocks=[Bullets(hashes)]))
-    return blocks.to_markdown(sections)
+        parts.append(Section("What was audited", blocks=[Bullets(hashes)]))
+    return parts
 
 
-def to_json(audit: Audit) -> str:
+def to_dict(audit: Audit) -> Json:
     head = audit.head
-    return markup.json_text(
-        {
-            "format": FORMAT,
-            "consistent": audit.consistent,
-            "findings": [_json_finding(it) for it in audit.findings],
-            "checks": {it.name.lower(): it.outcome for it in audit.checks},
-            "ledger": head and {"id": head.ledger, "length": head.length, "head": head.hash},
-            "roles": roles.records(audit.members),
-            "winners": audit.winners,
-        }
-    )
+    return {
+        "format": FORMAT,
+        "consistent": audit.consistent,
+        "findings": [_json_finding(it) for it in audit.findings],
+        "checks": {it.name.lower(): it.outcome for it in audit.checks},
+        "ledger": head and {"id": head.ledger, "length": head.length, "head": head.hash},
+        "roles": roles.records(audit.members),
+        "winners": audit.winners,
+    }
 
 
 def _title(audit: Audit) -> tuple[str, str]:
@@ -91,12 +90,7 @@ def _entries(check: Check) -> Iterator[RenderableType]:
         label = f" [{finding.id}]" if finding.severity == "warning" else ""
         yield Text.assemble(finding.message, (label, terminal.QUIET))
         if notes := _notes(finding):
-            bullets = Table.grid(padding=(0, 1))
-            bullets.add_column(width=1, no_wrap=True)
-            bullets.add_column(overflow="fold")
-            for note in notes:
-                bullets.add_row("-", note)
-            yield bullets
+            yield terminal.bullets(notes)
 
 
 def _notes(finding: Finding) -> list[str]:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import RenderableType
-
 from sdgrank.core.canonical import Json
 from sdgrank.ledger.contract.schema import ROLES
 from sdgrank.ledger.contract.state import Member
-from sdgrank.report.toolkit import blocks, markup
+from sdgrank.report.toolkit import blocks
 
 _HEADERS = ("Role", "Held by", "Granted by", "Statement")
 
@@ -31,14 +29,6 @@ def section(members: Sequence[Member]) -> blocks.Section:
     return blocks.Section(
         "Roles", blocks=[blocks.TableBlock(_HEADERS, list(_rows(members)), "lllr")]
     )
-
-
-def to_terminal(members: Sequence[Member]) -> RenderableType:
-    return blocks.to_terminal([section(members)])
-
-
-def to_json(members: Sequence[Member]) -> str:
-    return markup.json_text({"roles": records(members)})
 
 
 def _rows(members: Sequence[Member]) -> Iterator[tuple[str, ...]]:

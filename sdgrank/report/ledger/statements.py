@@ -15,7 +15,7 @@ from sdgrank.ledger.contract.state import Member
 from sdgrank.ledger.contract.statement import Statement
 from sdgrank.ranking.result import Standing
 from sdgrank.report.ranking.summary import standings
-from sdgrank.report.toolkit import blocks, markup, terminal
+from sdgrank.report.toolkit import blocks, terminal
 
 
 def summary(statement: Statement) -> str:
@@ -62,23 +62,37 @@ def entry(statement: Statement, author: Member) -> Json:
 
 
 def log_to_terminal(entries: Sequence[Json], *, findings: bool = False) -> RenderableType:
-    rows = []
+    rows = [
+        (position, Text.assemble(said, (f"\n{author}, {time}", terminal.QUIET)))
+        for position, said, author, time in _log_rows(entries, findings)
+    ]
+    return terminal.table(("", ""), rows, "rl") if rows else "There are none."
+
+
+def log_section(entries: Sequence[Json], *, findings: bool = False) -> blocks.Section:
+    headers = ("No.", "Statement", "Signed by", "Time claimed")
+    table = blocks.TableBlock(headers, list(_log_rows(entries, findings)), "r")
+    return blocks.Section("Audits" if findings else "Statements", blocks=[table])
+
+
+def _log_rows(entries: Sequence[Json], findings: bool) -> Iterator[tuple[str, str, str, str]]:
     for it in entries:
         said = [it["summary"], *([f"Reason: {it['reason']}"] if it["reason"] else [])]
         if findings:
             said += [f"{each['severity']}: {each['message']}" for each in it["findings"]]
-        byline = f"{Member(it['author'], it['name'])}, {it['time'].replace('T', ' ')[:-1]} UTC"
-        rows.append(
-            (str(it["position"]), Text.assemble("\n".join(said), (f"\n{byline}", terminal.QUIET)))
-        )
-    return terminal.table(("", ""), rows, "rl") if rows else "There are none."
+        author = str(Member(it["author"], it["name"]))
+        yield str(it["position"]), "\n".join(said), author, clock_time(it["time"])
 
 
-def rankings_to_terminal(rankings: Mapping[str, Json]) -> RenderableType:
-    return blocks.to_terminal(
+def clock_time(signed: str) -> str:
+    return f"{signed.replace('T', ' ').removesuffix('Z')} UTC"
+
+
+def ranking_sections(rankings: Mapping[str, Json]) -> list[blocks.Section]:
+    return [
         blocks.Section(f"Purpose {name}", f"statement {it['statement']}", list(_ranking(it)))
         for name, it in rankings.items()
-    )
+    ]
 
 
 def _ranking(outcome: Json) -> Iterator[blocks.Block]:
@@ -101,17 +115,15 @@ def receipt_to_terminal(receipt: Receipt, details: Sequence[str] = ()) -> Render
     return Group(title, terminal.indented(f"{summary(statement)}.", *details))
 
 
-def receipt_to_json(receipt: Receipt) -> str:
+def receipt_to_dict(receipt: Receipt) -> Json:
     statement = receipt.statement
-    return markup.json_text(
-        {
-            "recorded": statement is not None,
-            "ledger": receipt.ledger,
-            "position": statement and statement.position,
-            "hash": statement and statement.hash,
-            "message": summary(statement) if statement else receipt.unchanged,
-        }
-    )
+    return {
+        "recorded": statement is not None,
+        "ledger": receipt.ledger,
+        "position": statement and statement.position,
+        "hash": statement and statement.hash,
+        "message": summary(statement) if statement else receipt.unchanged,
+    }
 
 
 def _outline(document: Json, *parts: str) -> str:

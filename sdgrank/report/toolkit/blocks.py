@@ -75,8 +75,7 @@ def _renderable(block: Block) -> RenderableType:
         return Text(block.text, block.style)
     body: RenderableType
     if isinstance(block, Bullets):
-        body = terminal.table(("", ""), [("-", Text(it, block.style)) for it in block.items])
-        body.padding = (0, 1, 0, 0)
+        body = terminal.bullets(block.items, block.style)
     else:
         body = terminal.PlainTable(block.headers, block.rows, block.align)
     return Group(Text(block.title, "bold"), body) if block.title else body

@@ -1,5 +1,6 @@
 """Fills the templates. Every value is escaped, so users' text stays text."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -8,7 +9,7 @@ from markupsafe import Markup
 import sdgrank
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core import phrases
-from sdgrank.report.toolkit import palette
+from sdgrank.report.toolkit import blocks, palette
 
 _SHORT_NAME = 14
 
@@ -17,6 +18,13 @@ def render(package: str, template: str, **context: object) -> str:
     """Fill a template from the package's own `templates` folder."""
     # Control characters could reorder the text around a name, in a browser as in a terminal.
     return phrases.printable(_environment(package).get_template(template).render(context))
+
+
+def of_sections(sections: Sequence[blocks.Section]) -> str:
+    """A whole page for a report that has no template of its own."""
+    first, *others = sections
+    body = Markup(blocks.to_html([blocks.Section("", blocks=first.blocks), *others]))
+    return render("sdgrank.report.toolkit", "sections.html", heading=first.heading, body=body)
 
 
 @cache

@@ -49,6 +49,12 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], align: s
     return grid
 
 
+def bullets(items: Iterable[str], style: str = "") -> Table:
+    grid = table(("", ""), [("-", Text(item, style)) for item in items])
+    grid.padding = (0, 1, 0, 0)
+    return grid
+
+
 @dataclass(frozen=True)
 class PlainTable:
     """A `table` of strings. Rich lays out every cell alone, which is slow unless one must wrap."""
@@ -67,10 +73,10 @@ class PlainTable:
         sides = self.align.ljust(len(widths), "l")
 
         def line(cells: Sequence[str]) -> str:
-            gaps = (" " * (width - cell_len(it)) for it, width in zip(cells, widths, strict=True))
+            spaces = (" " * (width - cell_len(it)) for it, width in zip(cells, widths, strict=True))
             return "  ".join(
-                gap + cell if side == "r" else cell + gap
-                for cell, gap, side in zip(cells, gaps, sides, strict=True)
+                space + cell if side == "r" else cell + space
+                for cell, space, side in zip(cells, spaces, sides, strict=True)
             )
 
         if any(self.headers):

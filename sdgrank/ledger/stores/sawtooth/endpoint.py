@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from sdgrank.core.errors import UsageError
 from sdgrank.core.hosts import is_loopback
-from sdgrank.ledger.stores.location import shown
+from sdgrank.ledger.stores.urls import shown
 
 # No message quotes the URL: where it cannot be parsed, any part of it may be a password.
 _MALFORMED = (

@@ -12,13 +12,12 @@ from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import HEAD, State
 from sdgrank.ledger.contract.statement import parse
-from sdgrank.ledger.stores.location import Progress
 from sdgrank.ledger.stores.sawtooth import layout, rest
 from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.ledger.stores.sawtooth.endpoint import parse_endpoint
 from sdgrank.ledger.stores.sawtooth.layout import GROUP_SIZE, AddressLayout
 from sdgrank.ledger.stores.sawtooth.wire import Batch, Transaction, sign_batch
-from sdgrank.ledger.stores.store import LedgerStore
+from sdgrank.ledger.stores.store import LedgerStore, Progress
 
 # A batch is run within one block, and passes through a proxy that by default may take 1 MiB.
 BATCH_STATEMENTS = 50

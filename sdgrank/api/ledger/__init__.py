@@ -1,0 +1,1 @@
+"""`sdgrank.Ledger`, `sdgrank.new_key` and what they return."""
