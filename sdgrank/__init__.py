@@ -15,6 +15,7 @@ _HOMES = {
     "diff": "sdgrank.api.diff",
     "evaluate": "sdgrank.api.evaluate",
     "explain": "sdgrank.api.explain",
+    "init": "sdgrank.api.init",
     "load_spec": "sdgrank.spec.load",
     "new_key": "sdgrank.api.ledger.new_key",
     "rank": "sdgrank.api.rank",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from sdgrank.api.diff import diff
     from sdgrank.api.evaluate import evaluate
     from sdgrank.api.explain import explain
+    from sdgrank.api.init import init
     from sdgrank.api.ledger.ledger import Ledger
     from sdgrank.api.ledger.new_key import new_key
     from sdgrank.api.rank import rank
@@ -48,6 +50,7 @@ __all__ = [
     "diff",
     "evaluate",
     "explain",
+    "init",
     "load_spec",
     "new_key",
     "rank",

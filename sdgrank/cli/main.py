@@ -12,6 +12,7 @@ import sdgrank
 from sdgrank.cli.app import App
 from sdgrank.core.errors import ProblemsError, SdgrankError, UnfinishedError
 from sdgrank.core.phrases import printable, quoted, suggestion
+from sdgrank.core.versions import UpgradeError
 
 SECTIONS = {
     "Write a spec": ("init", "validate", "diff", "schema"),
@@ -20,6 +21,8 @@ SECTIONS = {
     "Sign and audit": ("key", "ledger", "record", "audit", "processor"),
     "Set up": ("completion",),
 }
+# For these, status 1 is a verdict, which a format that is too new does not allow.
+_JUDGES = ("audit", "verify")
 INTERRUPTED = 130
 COMPLETE = "_SDGRANK_COMPLETE"
 
@@ -49,7 +52,8 @@ class Program(TyperGroup):
     def main(self, *args: Any, **settings: Any) -> Any:
         # Typer would set completion up only along with two options of its own.
         completion_init()
-        return super().main(*args, **settings | {"complete_var": COMPLETE})
+        settings["complete_var"] = COMPLETE
+        return super().main(*args, **settings)
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -64,7 +68,9 @@ class Program(TyperGroup):
             typer.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except Exception as error:
-            ctx.exit(_report(_expected(error)))
+            status = _report(_expected(error))
+            is_no_verdict = isinstance(error, UpgradeError) and ctx.invoked_subcommand in _JUDGES
+            ctx.exit(UnfinishedError.exit_status if is_no_verdict else status)
 
 
 def _expected(error: Exception) -> SdgrankError:

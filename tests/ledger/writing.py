@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 
+from sdgrank.core.canonical import canonical_json
 from sdgrank.core.errors import SdgrankError
 from sdgrank.ledger.client import pin
 from sdgrank.ledger.client.locate import open_pinned
@@ -60,4 +61,5 @@ def limit_file_size(size):
 def give_up_root():
     """Permissions do not bind root."""
     if os.getuid() == 0:
+        canonical_json({"a": 1})  # It loads a codec, from a folder that may be root's alone.
         os.setuid(65534)

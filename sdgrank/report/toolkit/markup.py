@@ -1,18 +1,12 @@
-"""JSON, CSV and Markdown in which users' text stays text."""
+"""JSON and Markdown in which users' text stays text."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 
 from sdgrank.core.canonical import Json
-from sdgrank.core.exact import decimal_text
 from sdgrank.core.phrases import printable
 
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[-=+@\t\r]")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _MARKDOWN_BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=[-+= ]|$)")
 # GitHub notifies whoever is named after an @, unless something invisible stands between.
@@ -21,21 +15,6 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203
 
 def json_text(document: Json) -> str:
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """Pass numbers as numbers and gaps as None: strings are guarded against running as formulas."""
-    stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
-    return stream.getvalue()
-
-
-def _csv_cell(cell: object) -> object:
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, Decimal):
-        return decimal_text(cell)
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def markdown(text: str) -> str:
