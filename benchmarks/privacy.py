@@ -25,6 +25,7 @@ from benchmarks.harness import (
     speedup,
     times,
 )
+from sdgrank.evaluation.evaluate import evaluate
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.encoding.spaces import gower_nearest
 from sdgrank.metrics.metric import Value
@@ -83,7 +84,9 @@ def _ours(
 
     def work(rows: int | None = None) -> None:
         evaluator = prepare(real[:rows], holdout[:rows] if held_out else None)
-        values.append(evaluator.score(synthetic[:rows], wanted)[metric])
+        tables = {"s": synthetic[:rows]}
+        [row] = evaluate(evaluator, tables, wanted, with_references=False, jobs=1).rows
+        values.append(row.values[metric])
 
     work(rows=300)
     return best_time(work, repeats), values[-1]

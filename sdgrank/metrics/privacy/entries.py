@@ -31,6 +31,7 @@ PRIVACY: tuple[Metric, ...] = (
         range=(0, 1),
         source="sdgrank",
         function="privacy.distances:near_copies",
+        group="neighbours",
     ),
     Metric(
         "dcr",
@@ -40,6 +41,7 @@ PRIVACY: tuple[Metric, ...] = (
         range=(0, 1),
         source=SDMETRICS,
         function="privacy.distances:dcr",
+        group="neighbours",
     ),
     Metric(
         "distance",
@@ -58,6 +60,7 @@ PRIVACY: tuple[Metric, ...] = (
         range=(0, 1),
         source="SynthEval",
         function="privacy.distances:nndr",
+        group="neighbours",
     ),
     Metric(
         "dcr_share",
@@ -67,6 +70,7 @@ PRIVACY: tuple[Metric, ...] = (
         range=(0, 1),
         source=SDMETRICS,
         function="privacy.distances:dcr_share",
+        group="neighbours",
         needs=(Need.HOLDOUT,),
     ),
     Metric(
@@ -89,6 +93,7 @@ PRIVACY: tuple[Metric, ...] = (
             range=(0, 1),
             source=GONCALVES,
             function=f"privacy.membership:{name}",
+            group="neighbours",
             needs=(Need.HOLDOUT,),
             options=(_THRESHOLD,),
         )
@@ -105,6 +110,7 @@ PRIVACY: tuple[Metric, ...] = (
         range=(0, 1),
         source="DOMIAS",
         function="privacy.membership:auc",
+        group="neighbours",
         needs=(Need.HOLDOUT,),
     ),
     Metric(

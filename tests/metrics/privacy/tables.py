@@ -7,6 +7,7 @@ from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.privacy.entries import PRIVACY
 from sdgrank.metrics.requests import request, requests
 from sdgrank.tables.microdata.roles import Roles
+from tests.metrics.patients import measured
 
 ROLES = Roles(quasi_identifiers=("age", "region", "job", "income"), sensitive=("illness", "weight"))
 IDS = [metric.id for metric in PRIVACY]
@@ -47,9 +48,9 @@ def with_noise(table, share, seed=0):
 
 
 def scores(real, synthetic, holdout=None, ids=IDS, roles=ROLES):
-    return prepare(real, holdout, roles).score(synthetic, requests(ids))
+    return measured(prepare(real, holdout, roles), synthetic, requests(ids))
 
 
 def score(metric_id, real, synthetic, holdout=None, roles=None, **options):
     wanted = request(metric_id, metric_id, options)
-    return prepare(real, holdout, roles).score(synthetic, [wanted])[metric_id]
+    return measured(prepare(real, holdout, roles), synthetic, [wanted])[metric_id]

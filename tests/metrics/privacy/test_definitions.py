@@ -15,6 +15,7 @@ from sdgrank.metrics.privacy.attacker import Attacker
 from sdgrank.metrics.privacy.risk import wilson
 from sdgrank.metrics.requests import requests
 from sdgrank.tables.microdata.roles import Roles
+from tests.metrics.patients import measured
 from tests.metrics.privacy import brute_force
 from tests.metrics.privacy.tables import ROLES, people, score, scores
 
@@ -166,7 +167,9 @@ def test_a_person_who_ties_with_every_row_is_attacked_in_a_smaller_block(monkeyp
 def test_the_default_membership_threshold_is_the_same_for_every_generator():
     real, holdout = people(500, 0), people(400, 1)
     evaluator, wanted = prepare(real, holdout, ROLES), requests(["membership_recall"])
-    copy, fresh = (evaluator.score(s, wanted)["membership_recall"] for s in (real, people(50, 2)))
+    copy, fresh = (
+        measured(evaluator, s, wanted)["membership_recall"] for s in (real, people(50, 2))
+    )
     assert copy.details["threshold"] == fresh.details["threshold"]
     assert copy.details["holdout"] == 0.05
 

@@ -9,6 +9,7 @@ import pytest
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.privacy.entries import PRIVACY
 from sdgrank.metrics.requests import requests
+from tests.metrics.patients import measured
 from tests.metrics.privacy.tables import IDS, ROLES, answers, people, scores, with_noise
 
 ROWS = 4000
@@ -32,7 +33,9 @@ def evaluator():
 def planted(share, noise=0):
     leaked = round(share * ROWS)
     real = with_noise(people(ROWS, 0), noise) if noise else people(ROWS, 0)
-    return evaluator().score(pd.concat([real[:leaked], people(ROWS, 2)[leaked:]]), requests(IDS))
+    return measured(
+        evaluator(), pd.concat([real[:leaked], people(ROWS, 2)[leaked:]]), requests(IDS)
+    )
 
 
 def risk(metric, values):
