@@ -109,7 +109,7 @@ class Plan:
 
     def _generator_key(self, generator: Generator) -> str:
         found = self.fingerprints[generator.name]
-        return _digest(asdict(generator), found.files, found.library)
+        return _digest(asdict(generator), found.files, found.installed, found.library)
 
 
 def make_plan(study: Study) -> Plan:

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -99,7 +100,7 @@ def _generator(generator: Generator, plan: Plan) -> Text:
     words = [generator.builtin, found.library, *settings] if generator.builtin else []
     command = " ".join(filter(None, words)) or " ".join(map(_shown, commands.template(generator)))
     notes = [f"timeout {figure(generator.timeout)} s"] if generator.timeout else []
-    if watched := [name for name in found.files if name != generator.builtin]:
+    if watched := [name for name in found.files if not Path(name).is_absolute()]:
         notes.append(f"runs again if {listed(watched, 'or')} changes")
     return Text.assemble(command, (f"\n{'; '.join(notes)}" if notes else "", QUIET))
 

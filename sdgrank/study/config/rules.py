@@ -9,7 +9,7 @@ from sdgrank.evaluation.result import COPY, FRESH
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import Spec
 from sdgrank.study.config.model import MOST_RUNS, PLACEHOLDERS, Generator, Study
-from sdgrank.study.generators.commands import CONTROLS
+from sdgrank.study.generators.catalogue import CONTROLS
 
 LABELS = ("generator", "dataset", "run", "reference", "sha256", "undefined")
 

@@ -4,27 +4,24 @@ import os
 import re
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
 from sdgrank.study.config.model import Generator
+from sdgrank.study.generators.catalogue import BUILTINS, CONTROLS
 
-CONTROLS = ("copy", "marginals")
-SCRIPTS = Path(__file__).parent / "scripts"
 _THREAD_SETTINGS = ("OMP", "MKL", "OPENBLAS", "NUMBA", "NUMEXPR")
 
 
-def script(builtin: str) -> Path:
-    if builtin in CONTROLS:
-        return SCRIPTS / "controls.py"
-    return SCRIPTS / ("synthpop.R" if builtin == "synthpop" else "libraries.py")
+def interpreter(generator: Generator) -> list[str]:
+    """The Python or Rscript that runs a built-in."""
+    usual = ["Rscript"] if BUILTINS[generator.builtin].is_r else [sys.executable]
+    if generator.builtin in CONTROLS:
+        usual += ["-I", "-S"]
+    return _expanded(list(generator.interpreter or usual))
 
 
 def launcher(generator: Generator) -> list[str]:
-    """The start of a built-in's command. By itself, that of a library prints its version."""
-    usual = ["Rscript"] if generator.builtin == "synthpop" else [sys.executable]
-    if generator.builtin in CONTROLS:
-        usual += ["-I", "-S"]
-    return [*(generator.interpreter or usual), str(script(generator.builtin)), generator.builtin]
+    """The start of a built-in's command."""
+    return [*interpreter(generator), str(BUILTINS[generator.builtin].program), generator.builtin]
 
 
 def template(generator: Generator) -> list[str]:
@@ -34,6 +31,10 @@ def template(generator: Generator) -> list[str]:
         words = [*launcher(generator), "{train}", "{output}", "{rows}", "{seed}"]
         if generator.builtin not in CONTROLS:
             words += ["{types}", *(f"{key}={text}" for key, text in generator.settings.items())]
+    return _expanded(words)
+
+
+def _expanded(words: list[str]) -> list[str]:
     return [os.path.expanduser(words[0]), *words[1:]]  # noqa: PTH111 (a Path would drop `./`)
 
 

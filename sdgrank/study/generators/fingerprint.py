@@ -1,10 +1,7 @@
-"""What a generator's output depends on, as far as that can be seen from outside."""
+"""What a generator's output depends on. A stored result is reused only if all of it is the same."""
 
 import os
-import shutil
-import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,65 +10,60 @@ from sdgrank.core.files import hash_file
 from sdgrank.core.phrases import quoted
 from sdgrank.study.config.model import Generator
 from sdgrank.study.generators import commands
-
-# Other files in a command, such as a log or a saved model, may be ones that it writes.
-_CODE = (".py", ".r", ".sh", ".jl", ".js", ".jar", ".ipynb")
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
-_PROBE_SECONDS = 120
+from sdgrank.study.generators.catalogue import BUILTINS, READY_FOLDER
+from sdgrank.study.generators.dependencies import Dependencies
 
 
 @dataclass(frozen=True)
 class Fingerprint:
     files: Mapping[str, str]
-    """The SHA-256 of each file, by its name in the study."""
+    """The SHA-256 of each file: by its path from the study's folder if it lies there."""
+    installed: tuple[str, ...] = ()
+    """Hashes of the packages in the generator's Python environments."""
     library: str = ""
     """The version of a ready generator's library."""
     lacking: str = ""
     """What is not installed on this machine."""
+    is_complete: bool = True
+    """False if the command may load more than can be seen, and has no `version` to vouch for it."""
 
 
 def fingerprint(generator: Generator, folder: Path) -> Fingerprint:
-    program = commands.template(generator)[0]
-    path = commands.environment(generator).get("PATH")
-    found = shutil.which(folder / program if "/" in program else program, path=path)
-    lacking = "" if found else f"the program {quoted(program)}"
-    files = {name: hash_file(folder / name) for name in _watched(generator, folder)}
+    words = commands.template(generator)
+    found = Dependencies(folder, commands.environment(generator))
+    lacking, library = "" if found.find(words[0]) else f"the program {quoted(words[0])}", ""
     if not generator.builtin:
-        return Fingerprint(files, lacking=lacking)
-    files[generator.builtin] = hash_file(commands.script(generator.builtin))
-    if lacking or generator.builtin in commands.CONTROLS:
-        return Fingerprint(files, lacking=lacking)
-    library = _library_version(generator, program, folder)
-    lacking = "" if library else f"{generator.builtin} in the environment of {quoted(program, 200)}"
-    return Fingerprint(files, library, lacking)
+        found.add_command(words)
+    elif not lacking and (name := BUILTINS[generator.builtin].library):
+        library = _library_version(generator, found)
+        lacking = "" if library else f"{name} in the environment of {quoted(words[0], 200)}"
+    paths = [*found.files, *_listed_files(generator, folder)]
+    files = {_name(path, folder): hash_file(path) for path in paths if os.access(path, os.R_OK)}
+    own = map(hash_file, _files_under(READY_FOLDER)) if generator.builtin else ()
+    is_complete = found.is_complete or bool(generator.version)
+    return Fingerprint(files, (*found.installed, *own), library, lacking, is_complete)
 
 
-def _watched(generator: Generator, folder: Path) -> Iterator[str]:
-    for at, word in enumerate(generator.command):
-        name = word.partition("=")[2] if word.startswith("-") else word
-        is_code = at <= 1 or name.lower().endswith(_CODE + _SETTINGS)
-        # A whole program, as after `python -c`, is too long to be the name of a file.
-        with suppress(OSError):
-            if is_code and (folder / name).is_file():
-                yield name
+def _library_version(generator: Generator, found: Dependencies) -> str:
+    builtin = BUILTINS[generator.builtin]
+    if builtin.is_r:
+        return found.output(commands.launcher(generator))
+    report = found.probe(commands.interpreter(generator))
+    return str(report["packages"].get(builtin.library.replace("-", "_"), "")) if report else ""
+
+
+def _listed_files(generator: Generator, folder: Path) -> Iterator[Path]:
     for name in generator.files:
         if not (folder / name).exists():
             raise InputError(f"There is no {name}, of the `files` of {quoted(generator.name)}.")
-        for file in [folder / name, *sorted((folder / name).rglob("*"))]:
-            if file.is_file() and "__pycache__" not in file.parts:
-                yield os.path.relpath(file, folder)
+        yield from _files_under(folder / name)
 
 
-def _library_version(generator: Generator, program: str, folder: Path) -> str:
-    with suppress(OSError, subprocess.SubprocessError):
-        return subprocess.run(
-            [program, *commands.launcher(generator)[1:]],
-            cwd=folder,
-            env={**os.environ, **commands.environment(generator)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=_PROBE_SECONDS,
-            check=True,
-        ).stdout.strip()
-    return ""
+def _files_under(path: Path) -> Iterator[Path]:
+    files = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
+    return (file for file in files if "__pycache__" not in file.parts)
+
+
+def _name(path: Path, folder: Path) -> str:
+    homes = (home for home in (folder, folder.resolve()) if path.is_relative_to(home))
+    return next((str(path.relative_to(home)) for home in homes), str(path))

@@ -3,13 +3,14 @@ Python or Rscript."""
 
 import json
 import os
+import sys
 from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from sdgrank.study.generators.scripts import libraries
+from sdgrank.study.generators.ready import cart, main
 from tests.study.project import patients, read_rows, write_rows, write_study
 
 
@@ -40,9 +41,10 @@ def test_encoding_for_a_library_loses_nothing(folder, monkeypatch):
         given.update(settings)
         return job.train
 
-    monkeypatch.setitem(libraries.LIBRARIES, "echo", stand_in)
-    libraries.main("echo", "train.csv", "out.csv", "200", "1", "types.csv", "n=3", "kind=a=b")
-    assert given == {"n": 3, "kind": "a=b"}
+    monkeypatch.setattr(cart, "generate", stand_in)
+    settings = ["n=3", "kind=a=b", "on=False", "limit=null"]
+    main.main(["cart", "train.csv", "out.csv", "200", "1", "types.csv", *settings])
+    assert given == {"n": 3, "kind": "a=b", "on": False, "limit": None}
     expected = [{**row, "weight (kg)": str(float(row["weight (kg)"]))} for row in rows]
     assert read_rows("out.csv") == [
         {k: v for k, v in it.items() if k != "outcome"} for it in expected
@@ -53,6 +55,7 @@ def test_encoding_for_a_library_loses_nothing(folder, monkeypatch):
 @pytest.mark.parametrize(
     ("library", "settings"),
     [
+        ("cart", {}),
         ("datasynthesizer", {"mode": "independent", "epsilon": 0}),
         ("datasynthesizer", {"parents": 1, "epsilon": 10}),
         ("sdv", {}),
@@ -64,7 +67,8 @@ def test_encoding_for_a_library_loses_nothing(folder, monkeypatch):
     ],
 )
 def test_a_ready_generator_follows_its_seed_and_keeps_the_columns(run, folder, library, settings):
-    if not (interpreter := os.environ.get(f"SDGRANK_TEST_{library.upper()}")):
+    own = sys.executable if library == "cart" else None
+    if not (interpreter := os.environ.get(f"SDGRANK_TEST_{library.upper()}", own)):
         pytest.skip(f"SDGRANK_TEST_{library.upper()} is not set")
     entry = {"builtin": library, "interpreter": interpreter, "with": settings}
     write_study(
