@@ -85,7 +85,7 @@ def _beside_pymcdm(folder: Path) -> Iterator[Figure]:
     indicators, desired = outcome.purpose.indicators, outcome.purpose.desired
     given = {
         "samples": SAMPLES,
-        "points": [outcome.points[name] for name in desired],
+        "points": [outcome.points[name].floats() for name in desired],
         "owners": [list(indicators).index(spec.metrics[name].indicator) for name in desired],
         "indicators": list(map(float, indicators.values())),
         "desired": list(map(float, desired.values())),

@@ -1,1 +1,1 @@
-"""A Result to why it came out so, how firm it is and what agrees with it."""
+"""A Result to why it came out so, how robust it is and what agrees with it."""

@@ -8,13 +8,18 @@ from sdgrank.analysis.undefined import Undefined, too_few
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.ranking.result import Exclusion, Outcome, Result, Standing
-from sdgrank.spec.model import Runs
+from sdgrank.ranking.points import places
+from sdgrank.ranking.requirements import Exclusion
+from sdgrank.ranking.result import Outcome, Result, Standing
+from sdgrank.spec.model import Points, Runs
 
 
 @dataclass(frozen=True)
 class Part:
-    """One metric in one score. Value, place and points are means over data sets and runs."""
+    """One metric in one score. Value, place and points are means over data sets and runs.
+
+    On a scale, `place` is the generator's place by its points.
+    """
 
     metric: str
     value: Fraction | None
@@ -96,23 +101,27 @@ def _purpose(result: Result, outcome: Outcome, only: str | None) -> PurposeExpla
         duel = Undefined("the generator is excluded")
     elif isinstance(duel, Duel) and accounts[0] != duel.subject:
         duel = Duel(accounts[0], duel.subject)
-    level = (name for name, it in outcome.points.items() if len(it) > 1 and len(set(it)) == 1)
+    columns = {name: it.numerators for name, it in outcome.points.items()}
+    level = (name for name, it in columns.items() if len(it) > 1 and len(set(it)) == 1)
     return PurposeExplanation(outcome, accounts, excluded, duel, tuple(level))
 
 
 def _accounts(
     result: Result, outcome: Outcome, standings: Sequence[Standing]
 ) -> tuple[Account, ...]:
-    table, size, scale = result.ranked, len(outcome.generators), outcome.denominator
+    table, size = result.ranked, len(outcome.generators)
+    is_borda = result.spec.method.points is Points.PLACES
     entries = size * (_mean_runs(table) if result.spec.method.runs is Runs.POOLED else 1)
     index = {name: at for at, name in enumerate(outcome.generators)}
     parts: dict[str, list[Part]] = {standing.generator: [] for standing in standings}
     for metric, weight in outcome.weights.items():
         column = outcome.points[metric]
-        average = weight * Fraction(sum(column), scale * size or 1)
+        average = weight * Fraction(sum(column.numerators), column.denominator * size or 1)
+        by_points = () if is_borda else places(column.numerators)
         for name, own in parts.items():
-            points = Fraction(column[index[name]], scale)
-            value, place, adds = table.mean(name, metric), entries + 1 - points, weight * points
+            points = column.at(index[name])
+            place = entries + 1 - points if is_borda else Fraction(by_points[index[name]])
+            value, adds = table.mean(name, metric), weight * points
             own.append(Part(metric, value, place, points, weight, adds, adds - average))
     return tuple(Account(it, tuple(parts[it.generator])) for it in standings)
 

@@ -1,4 +1,4 @@
-"""What a change of spec does: to the indicators' say, and to each ranking."""
+"""What a change of spec does: to the effective weights, and to each ranking."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

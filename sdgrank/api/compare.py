@@ -28,7 +28,7 @@ class ComparisonResult(Report, analysis.RankingComparison):
         return report.to_document(self)
 
     def to_frame(self) -> "DataFrame":
-        """One row for each two rankings compared. `undefined` gives the reason for a gap."""
+        """One row for each two rankings compared. `undefined` says why a value is missing."""
         types = {"tau": "Float64", "rho": "Float64", "generators": "Int64"}
         return frame(report.records(self), report.COLUMNS).astype(types)
 

@@ -28,6 +28,17 @@ class Ranking(Report, Result):
     def to_markdown(self) -> str:
         return super().to_markdown() + report.hashes_markdown(self)
 
+    def to_csv(self) -> str:
+        return report.to_csv(self)
+
+    def to_html(self) -> str:
+        """One page to hand over. It says whether the project's ledger, if any, confirms it."""
+        from sdgrank.analysis.overview import overview
+        from sdgrank.ledger.audit.status import ledger_status
+        from sdgrank.report.ranking.html import to_html
+
+        return to_html(overview(self), ledger_status(self))
+
     def to_frame(self) -> "DataFrame":
         """One row for each purpose and generator. An excluded one has `failed`, and no rank."""
         table = frame(report.records(self), report.COLUMNS)
@@ -49,4 +60,4 @@ def rank(
     spec = as_spec(spec)
     purposes = () if purpose is None else (purpose,)
     result = method.rank(spec, as_evaluations(evaluations, spec), purposes, dataset)
-    return Ranking(spec, result.evaluations, result.ranked, dataset, result.purposes)
+    return Ranking(spec, result.evaluations, result.ranked, dataset, result.purposes, result.panel)

@@ -39,6 +39,6 @@ def sensitivity(
     samples: int = analysis.SAMPLES,
     seed: int = 0,
 ) -> SensitivityResult:
-    """Find how firm each ranking is. The inputs are those of `rank`."""
+    """Find how robust each ranking is. The inputs are those of `rank`."""
     result = rank(spec, evaluations, purpose=purpose, dataset=dataset)
     return SensitivityResult(**vars(analysis.sensitivity(result, samples, seed)))

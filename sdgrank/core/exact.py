@@ -15,6 +15,7 @@ UNROUNDED = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 
 _DECIMAL = re.compile(r"[-+]?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?")
 _RATIO = re.compile(r"([-+]?[0-9]+) */ *([0-9]+)")
+_EXACT_SCORE = re.compile("-?[0-9]{1,60000}(/[0-9]{1,60000})?")
 # Long enough for any number within the limits, written out in full or as p/q.
 _LONGEST_TEXT = 1000
 
@@ -71,6 +72,20 @@ def parse_fraction(text: str) -> Fraction:
 def decimal_text(number: Decimal) -> str:
     """The one spelling of a decimal: no exponent, no trailing zeros, no negative zero."""
     return format(number.normalize(UNROUNDED), "f") if number else "0"
+
+
+def ratio_text(number: Fraction) -> str:
+    """`p/q` or `p`. Unlike `str`, it takes more than 4,300 digits, which a score can have."""
+    above, below = (format(Decimal(it), "f") for it in number.as_integer_ratio())
+    return above if below == "1" else f"{above}/{below}"
+
+
+def parse_ratio(text: str) -> Fraction:
+    """The inverse of `ratio_text`. Raises ValueError or ZeroDivisionError."""
+    if not _EXACT_SCORE.fullmatch(text):
+        raise ValueError(text[:60])
+    above, _, below = text.partition("/")
+    return Fraction(int(Decimal(above)), int(Decimal(below or 1)))
 
 
 def fraction_text(number: Fraction) -> str:

@@ -1,7 +1,7 @@
 """The table of metric values, whatever layout it came in."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
@@ -9,8 +9,19 @@ from typing import NamedTuple
 
 from sdgrank.core.exact import UNROUNDED
 from sdgrank.core.phrases import quoted
+from sdgrank.ranking.leak_verdict import LeakVerdict
 
 Cell = Decimal | None
+
+FRESH = "fresh real rows"
+INDEPENDENT = "independent columns"
+
+
+class Interval(NamedTuple):
+    """The 95% interval of a value."""
+
+    low: Decimal
+    high: Decimal
 
 
 class Label(NamedTuple):
@@ -60,11 +71,17 @@ class Origin:
 
 @dataclass(frozen=True)
 class Evaluations:
-    """One label for each row, and one column of values for each of the spec's metrics found."""
+    """One label for each row, and one column of values for each of the spec's metrics found.
+
+    `intervals` has a column for each metric with any interval. `leaks` has the verdicts of the
+    leak tests by `Label.key`; they are shown, and are no part of a ranking or a hash.
+    """
 
     labels: Sequence[Label]
     values: Mapping[str, Sequence[Cell]]
     origin: Origin = field(default_factory=Origin, compare=False, repr=False)
+    intervals: Mapping[str, Sequence[Interval | None]] = field(default_factory=dict)
+    leaks: Mapping[tuple[str, str, str], LeakVerdict] = field(default_factory=dict, compare=False)
 
     @cached_property
     def generators(self) -> tuple[str, ...]:
@@ -88,8 +105,26 @@ class Evaluations:
         return rows
 
     def subset(self, indices: Sequence[int]) -> "Evaluations":
-        values = {name: [cells[at] for at in indices] for name, cells in self.values.items()}
-        return Evaluations([self.labels[at] for at in indices], values, self.origin)
+        return replace(
+            self,
+            labels=[self.labels[at] for at in indices],
+            values={name: [it[at] for at in indices] for name, it in self.values.items()},
+            intervals={name: [it[at] for at in indices] for name, it in self.intervals.items()},
+        )
+
+    def with_empty_rows(self, labels: Sequence[Label]) -> "Evaluations":
+        empty = [None] * len(labels)
+        return replace(
+            self,
+            labels=[*self.labels, *labels],
+            values={name: [*it, *empty] for name, it in self.values.items()},
+            intervals={name: [*it, *empty] for name, it in self.intervals.items()},
+        )
+
+    def has_interval(self, metric: str, rows: Iterable[int]) -> bool:
+        """Whether any of these rows has a value with an interval."""
+        cells, intervals = self.values[metric], self.intervals.get(metric)
+        return bool(intervals and any(intervals[at] and cells[at] is not None for at in rows))
 
     def mean(self, generator: str, metric: str) -> Fraction | None:
         """The value to show: the mean over runs, then over data sets. None if any is missing."""

@@ -9,7 +9,7 @@ from sdgrank.ranking.panel import Panel
 from sdgrank.spec.model import Purpose, Spec
 
 _MOST_GUESSES = 20
-_GAP_MEND = "or set `method: {missing: worst}` to count it against the generator."
+_OR_COUNT_IT = "or set `method: {missing: worst}` to count it against the generator."
 
 
 def table_problems(spec: Spec, table: Evaluations, purposes: Iterable[Purpose]) -> list[Problem]:
@@ -25,8 +25,8 @@ def table_problems(spec: Spec, table: Evaluations, purposes: Iterable[Purpose]) 
     for index, name in enumerate(name for name in needed if name not in table.values):
         column = spec.metrics[name].column
         match = nearest(column, free) if index < _MOST_GUESSES else None
-        mend = f"If it is {quoted(match)}, give that as its `column`." if match else "Add it."
-        message = f"The table has no metric {quoted(column)}, which the spec needs. {mend}"
+        fix = f"If it is {quoted(match)}, give that as its `column`." if match else "Add it."
+        message = f"The table has no metric {quoted(column)}, which the spec needs. {fix}"
         add("missing-metric", message, origin.header_row)
     if not table.generators:
         add("no-generators", "The table has no generator to rank.")
@@ -46,19 +46,19 @@ def table_problems(spec: Spec, table: Evaluations, purposes: Iterable[Purpose]) 
     return problems
 
 
-def gap_problems(
+def missing_value_problems(
     panel: Panel, generators: Sequence[str], metrics: Iterable[str]
 ) -> Iterator[Problem]:
     table, origin = panel.evaluations, panel.evaluations.origin
     for generator in generators:
         for label in panel.absent[generator]:
-            message = f"There is no row for {label}, which others have. Add it, {_GAP_MEND}"
+            message = f"There is no row for {label}, which others have. Add it, {_OR_COUNT_IT}"
             yield Problem(origin.file, None, "missing-row", message)
     among = set(generators)
     for metric in metrics:
         for at in [at for at, cell in enumerate(table.values[metric]) if cell is None]:
             if (label := table.labels[at]).generator in among:
-                message = f"{label} has no value for {quoted(metric)}. Fill it in, {_GAP_MEND}"
+                message = f"{label} has no value for {quoted(metric)}. Fill it in, {_OR_COUNT_IT}"
                 if place := origin.gaps.get((label.key, metric)):
                     yield Problem(place.file, place.row, "missing-value", f"{place}: {message}")
                 else:

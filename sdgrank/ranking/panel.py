@@ -1,12 +1,14 @@
-"""The rows that compete: for each data set and generator, its runs, with absent ones as gaps."""
+"""The rows that compete: for each data set and generator, its runs, with absent ones as missing."""
 
 from collections.abc import Iterator, Sequence
-from math import lcm
+from fractions import Fraction
 
 from sdgrank.core.errors import Problem, ProblemsError
+from sdgrank.ranking.borda import BordaScoring
 from sdgrank.ranking.evaluations import Cell, Evaluations, Label
-from sdgrank.ranking.points import half_points, mean_merits, merits
-from sdgrank.spec.model import Method, MetricSpec, Runs
+from sdgrank.ranking.scale import ScaleScoring
+from sdgrank.ranking.scoring import Scoring, Tally, weighted_sum
+from sdgrank.spec.model import MetricSpec, Points, Runs, Spec
 
 MAX_ROWS = 1_000_000
 
@@ -14,36 +16,39 @@ MAX_ROWS = 1_000_000
 class Panel:
     """Gives points to any set of the table's generators, each metric and set only once."""
 
-    def __init__(self, evaluations: Evaluations, method: Method) -> None:
-        self.evaluations = evaluations
-        self._method = method
-        self._points: dict[tuple[str, tuple[str, ...], bool], list[int]] = {}
+    def __init__(self, spec: Spec, evaluations: Evaluations) -> None:
+        self.spec, self.evaluations = spec, evaluations
+        self.scoring: Scoring = (
+            ScaleScoring(spec, evaluations)
+            if spec.method.points is Points.SCALE
+            else BordaScoring(spec.method.ties)
+        )
+        self._points: dict[tuple[str, tuple[str, ...], bool], Tally] = {}
+        self._incomplete: dict[str, frozenset[str]] = {}
         # Pooled runs compete one by one, so each generator needs every run that any other has.
-        self._runs: dict[str, dict[str, None]] = {name: {} for name in evaluations.datasets}
-        if method.runs is Runs.POOLED:
+        every_run: dict[str, dict[str, None]] = {name: {} for name in evaluations.datasets}
+        if spec.method.runs is Runs.POOLED:
             for label in evaluations.labels:
                 if not label.reference:
-                    self._runs[label.dataset][label.run] = None
-        sizes = [len(runs) or 1 for runs in self._runs.values()]
-        if sum(sizes) * len(evaluations.generators) > MAX_ROWS:
+                    every_run[label.dataset][label.run] = None
+        occasions = sum(len(runs) or 1 for runs in every_run.values())
+        if occasions * len(evaluations.generators) > MAX_ROWS:
             message = (
                 "With every generator in every data set and run, the table is past the limit of "
                 f"{MAX_ROWS:,} rows."
             )
             raise ProblemsError([Problem(evaluations.origin.file, None, "limit", message)])
-        self._common_size = lcm(*sizes)
-        self.denominator = 2 * self._common_size * len(sizes)
 
-        # Row indices; an absent row gets the index of the gap that `points` appends.
-        self._rows: dict[str, dict[str, list[int]]] = {name: {} for name in self._runs}
+        # Row indices by data set and generator. Absent rows come last, as None.
+        self._rows: dict[str, dict[str, list[int | None]]] = {name: {} for name in every_run}
         self.absent: dict[str, list[Label]] = {name: [] for name in evaluations.generators}
-        for dataset, runs in self._runs.items():
+        for dataset, runs in every_run.items():
             for generator in evaluations.generators:
                 rows = evaluations.rows[generator].get(dataset, ())
                 present = {evaluations.labels[at].run for at in rows}
                 lacking = [run for run in runs if run not in present] if runs or rows else [""]
                 self.absent[generator] += [Label(generator, dataset, run) for run in lacking]
-                self._rows[dataset][generator] = [*rows, *[-1] * len(lacking)]
+                self._rows[dataset][generator] = [*rows, *[None] * len(lacking)]
 
     def cells(self, generator: str, metric: str) -> Iterator[tuple[Label, Cell]]:
         """Every value that the generator has or should have."""
@@ -52,32 +57,41 @@ class Panel:
             yield from ((labels[at], column[at]) for at in rows)
         yield from ((label, None) for label in self.absent[generator])
 
-    def points(
-        self, metric: MetricSpec, generators: tuple[str, ...], *, undesired: bool
-    ) -> list[int]:
-        """Each generator's mean points over data sets and runs, times `denominator`."""
+    def incomplete(self, metric: str) -> frozenset[str]:
+        """The generators that lack a value of the metric."""
+        if metric not in self._incomplete:
+            rows = zip(self.evaluations.labels, self.evaluations.values[metric], strict=True)
+            lacking = {label.generator for label, cell in rows if cell is None}
+            self._incomplete[metric] = frozenset(
+                lacking.union(filter(self.absent.get, self.absent))
+            )
+        return self._incomplete[metric]
+
+    def runs(self, metric: MetricSpec, dataset: str, generators: Sequence[str]) -> list[list[Cell]]:
+        """Each generator's values in one data set."""
+        column, rows = self.evaluations.values[metric.name], self._rows[dataset]
+        return [[None if at is None else column[at] for at in rows[it]] for it in generators]
+
+    def points(self, metric: MetricSpec, generators: tuple[str, ...], *, undesired: bool) -> Tally:
+        """Each generator's mean points over data sets and runs."""
         key = metric.name, generators, undesired
         if key not in self._points:
-            column = [*self.evaluations.values[metric.name], None]
-            by_dataset = [
-                self._dataset_points(metric, column, [rows[it] for it in generators], undesired)
-                for rows in self._rows.values()
-            ]
-            self._points[key] = list(map(sum, zip(*by_dataset, strict=True)))
+            share = Fraction(1, len(self._rows))
+            self._points[key] = weighted_sum(
+                (share, self.points_of(metric, it, self.runs(metric, it, generators), undesired))
+                for it in self._rows
+            )
         return self._points[key]
 
-    def _dataset_points(
-        self, metric: MetricSpec, column: Sequence[Cell], rows: list[list[int]], undesired: bool
-    ) -> list[int]:
-        size = max(map(len, rows), default=1)
-        if size > 1 and self._method.runs is Runs.MEAN:
-            size = 1
-            entries = mean_merits(metric, [[column[at] for at in runs] for runs in rows])
-        else:
-            entries = merits(metric, [column[at] for runs in rows for at in runs])
-        # A gap must never help, and on an undesired metric it is the best value that costs most.
-        points = half_points(entries, self._method.ties, gaps_lead=undesired)
+    def points_of(
+        self, metric: MetricSpec, dataset: str, runs: Sequence[Sequence[Cell]], undesired: bool
+    ) -> Tally:
+        """The points that generators with these runs would get in one data set."""
+        size = max(map(len, runs), default=1)
+        if size > 1 and self.spec.method.runs is Runs.MEAN:
+            return self.scoring.of_means(metric, dataset, runs, undesired=undesired)
+        cells = [cell for own in runs for cell in own]
+        points, denominator = self.scoring.of_values(metric, dataset, cells, undesired=undesired)
         if size > 1:
             points = [sum(points[start : start + size]) for start in range(0, len(points), size)]
-        scale = self._common_size // size
-        return points if scale == 1 else [scale * it for it in points]
+        return Tally(points, denominator * size)

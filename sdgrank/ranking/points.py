@@ -1,4 +1,4 @@
-"""Values to points: N + 1 − place, for one metric in one data set."""
+"""Values to merits, on which larger is better, and merits to Borda scores: N + 1 − place."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
@@ -43,6 +43,22 @@ def mean_merits(metric: MetricSpec, runs: Sequence[Sequence[Cell]]) -> Sequence[
     return means
 
 
+def merit_unit(metric: MetricSpec) -> Fraction:
+    """What 1 in the result of `merits` is worth in the metric's own unit."""
+    step = metric.precision or Fraction(1)
+    return step / (metric.to / step).denominator if metric.to else step
+
+
+def exact_merit(metric: MetricSpec, runs: Sequence[Cell]) -> Fraction | None:
+    """One generator's merit in the metric's own unit. None if it has no runs or a missing one."""
+    if len(runs) > 1:
+        [merit] = mean_merits(metric, [runs])
+        unit = metric.precision or merit_unit(metric) / len(runs)
+    else:
+        [merit], unit = merits(metric, runs or [None]), merit_unit(metric)
+    return None if merit is None else Fraction(merit) * unit
+
+
 def _oriented(better: Better, ideal: Fraction | None, cells: Sequence[Cell]) -> Sequence[Cell]:
     if better is Better.HIGHER:
         return cells
@@ -54,10 +70,10 @@ def _oriented(better: Better, ideal: Fraction | None, cells: Sequence[Cell]) -> 
         return [None if it is None else -abs(it * q - p) for it in cells]
 
 
-def half_points(merits: Sequence[Merit], ties: Ties, *, gaps_lead: bool = False) -> list[int]:
-    """Twice each entry's points, so that averaged ties stay whole. Gaps tie with each other."""
-    gap = Decimal("Infinity" if gaps_lead else "-Infinity")
-    keys = [gap if merit is None else merit for merit in merits]
+def half_points(merits: Sequence[Merit], ties: Ties, *, missing_leads: bool = False) -> list[int]:
+    """Twice each entry's points, so that averaged ties stay whole. Missing values tie."""
+    missing = Decimal("Infinity" if missing_leads else "-Infinity")
+    keys = [missing if merit is None else merit for merit in merits]
     ordered = sorted(keys)
     if ties is Ties.MIN:
         return [2 * bisect_right(ordered, key) for key in keys]

@@ -2,36 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice
-from math import lcm
-from operator import mul
+from itertools import chain, islice
 
 from sdgrank.core.errors import Problem, UsageError, raise_errors
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.ranking.evaluations import Evaluations, Label
-from sdgrank.ranking.fit import gap_problems, table_problems
+from sdgrank.ranking.fit import missing_value_problems, table_problems
 from sdgrank.ranking.panel import Panel
 from sdgrank.ranking.points import places
-from sdgrank.ranking.result import Breach, Exclusion, Outcome, Result, Standing
-from sdgrank.spec.model import Missing, Purpose, Spec
+from sdgrank.ranking.requirements import Exclusion, exclusions, reference_problems
+from sdgrank.ranking.result import Outcome, Result, Standing
+from sdgrank.ranking.scoring import Tally, digits, too_many_digits, weighted_sum
+from sdgrank.spec.model import Missing, Points, Purpose, Spec
 
-_MOST_GAPS = 200
+MAX_DIGITS_IN_ALL = 100_000_000
+_MOST_PROBLEMS = 200
 
 
 def rank(
-    spec: Spec, evaluations: Evaluations, purposes: Sequence[str] = (), dataset: str | None = None
+    spec: Spec,
+    evaluations: Evaluations,
+    purposes: Sequence[str] = (),
+    dataset: str | None = None,
+    *,
+    most_digits: int = MAX_DIGITS_IN_ALL,
 ) -> Result:
-    """Rank for the named purposes, or all. Raises ProblemsError where the table does not fit."""
+    """Rank for the named purposes, or all. Raises ProblemsError where the table does not fit.
+
+    `most_digits` limits the digits of all exact scores on a scale together.
+    """
     chosen = [spec.purpose(name) for name in purposes or spec.purposes]
     raise_errors(table_problems(spec, evaluations, chosen))
-    ranked = evaluations if dataset is None else _only(dataset, evaluations)
-    panel = Panel(ranked, spec.method)
-    excluded = {purpose.name: tuple(_exclusions(panel, purpose)) for purpose in chosen}
+    panel = Panel(spec, evaluations if dataset is None else _only(dataset, evaluations))
+    _refuse(_anchor_problems(panel, chosen))
+    excluded = {purpose.name: tuple(exclusions(panel, purpose)) for purpose in chosen}
     if spec.method.missing is Missing.ERROR:
-        gaps = (gap for it in chosen for gap in _gaps(panel, it, excluded[it.name]))
-        raise_errors(dict.fromkeys(islice(gaps, _MOST_GAPS)))
-    outcomes = {it.name: _outcome(spec, panel, it, excluded[it.name]) for it in chosen}
-    return Result(spec, evaluations, ranked, dataset, outcomes)
+        _refuse(chain.from_iterable(_missing(panel, it, excluded[it.name]) for it in chosen))
+    if spec.method.points is Points.SCALE:
+        _check_digits(panel, chosen, excluded, most_digits)
+    outcomes = {it.name: _outcome(panel, it, excluded[it.name]) for it in chosen}
+    return Result(spec, evaluations, panel.evaluations, dataset, outcomes, panel)
+
+
+def _refuse(problems: Iterator[Problem]) -> None:
+    raise_errors(dict.fromkeys(islice(problems, _MOST_PROBLEMS)))
 
 
 def _only(dataset: str, evaluations: Evaluations) -> Evaluations:
@@ -40,26 +54,17 @@ def _only(dataset: str, evaluations: Evaluations) -> Evaluations:
         raise UsageError(f"The table has no data set {quoted(dataset)}. {hint}")
     labels = enumerate(evaluations.labels)
     chosen = evaluations.subset([at for at, label in labels if label.dataset == dataset])
-    # A generator that lacks this data set has a gap in it; it does not just drop out.
+    # A generator that lacks this data set has missing values in it, and does not drop out.
     run = min(label.run for label in chosen.labels if not label.reference)
     blanks = [Label(it, dataset, run) for it in evaluations.generators if it not in chosen.rows]
-    values = {name: [*cells, *[None] * len(blanks)] for name, cells in chosen.values.items()}
-    return Evaluations([*chosen.labels, *blanks], values, chosen.origin)
+    return chosen.with_empty_rows(blanks)
 
 
-def _exclusions(panel: Panel, purpose: Purpose) -> Iterator[Exclusion]:
-    for generator in panel.evaluations.generators:
-        breaches = []
-        for metric, bounds in purpose.require.items():
-            failures = [
-                (label, value)
-                for label, value in panel.cells(generator, metric)
-                if value is None or not bounds.admits(value)
-            ]
-            if failures:
-                breaches.append(Breach(metric, bounds, *min(failures)))
-        if breaches:
-            yield Exclusion(generator, tuple(breaches))
+def _anchor_problems(panel: Panel, purposes: Sequence[Purpose]) -> Iterator[Problem]:
+    for name in dict.fromkeys(name for it in purposes for name in (*it.desired, *it.undesired)):
+        yield from panel.scoring.problems(panel.spec.metrics[name])
+    for purpose in purposes:
+        yield from reference_problems(panel, purpose)
 
 
 def _qualified(panel: Panel, excluded: Sequence[Exclusion]) -> tuple[str, ...]:
@@ -67,28 +72,40 @@ def _qualified(panel: Panel, excluded: Sequence[Exclusion]) -> tuple[str, ...]:
     return tuple(name for name in panel.evaluations.generators if name not in out)
 
 
-def _gaps(panel: Panel, purpose: Purpose, excluded: Sequence[Exclusion]) -> Iterator[Problem]:
-    yield from gap_problems(panel, panel.evaluations.generators, purpose.require)
-    yield from gap_problems(
-        panel, _qualified(panel, excluded), [*purpose.desired, *purpose.undesired]
-    )
+def _missing(panel: Panel, purpose: Purpose, excluded: Sequence[Exclusion]) -> Iterator[Problem]:
+    yield from missing_value_problems(panel, panel.evaluations.generators, purpose.require)
+    scored = [*purpose.desired, *purpose.undesired]
+    yield from missing_value_problems(panel, _qualified(panel, excluded), scored)
 
 
-def _outcome(
-    spec: Spec, panel: Panel, purpose: Purpose, excluded: tuple[Exclusion, ...]
-) -> Outcome:
-    generators = _qualified(panel, excluded)
-    weights = spec.effective_weights(purpose)
-    points = {
-        name: panel.points(spec.metrics[name], generators, undesired=name in purpose.undesired)
-        for name in weights
+def _points(panel: Panel, purpose: Purpose, generators: tuple[str, ...]) -> dict[str, Tally]:
+    metrics = panel.spec.metrics
+    return {
+        name: panel.points(metrics[name], generators, undesired=name in purpose.undesired)
+        for name in (*purpose.desired, *purpose.undesired)
     }
-    # Whole numbers over one denominator: adding fractions one by one is far slower.
-    common = lcm(*(weight.denominator for weight in weights.values()))
-    whole_weights = [int(weight * common) for weight in weights.values()]
-    totals = [sum(map(mul, whole_weights, row)) for row in zip(*points.values(), strict=True)]
+
+
+def _check_digits(
+    panel: Panel, purposes: Sequence[Purpose], excluded: dict[str, tuple[Exclusion, ...]], most: int
+) -> None:
+    """Before the sums, whose cost grows with their digits."""
+    total = 0
+    for purpose in purposes:
+        generators = _qualified(panel, excluded[purpose.name])
+        denominators = {it.denominator for it in _points(panel, purpose, generators).values()}
+        if (total := total + len(generators) * sum(map(digits, denominators))) > most:
+            raise too_many_digits(f"The scores take more than {most:,} digits in all")
+
+
+def _outcome(panel: Panel, purpose: Purpose, excluded: tuple[Exclusion, ...]) -> Outcome:
+    spec, generators = panel.spec, _qualified(panel, excluded)
+    weights = spec.effective_weights(purpose)
+    points = _points(panel, purpose, generators)
+    totals, denominator = weighted_sum((weights[name], it) for name, it in points.items())
     ranking = tuple(
-        Standing(generator, place, Fraction(total, common * panel.denominator))
+        Standing(generator, place, Fraction(total, denominator))
         for place, generator, total in sorted(zip(places(totals), generators, totals, strict=True))
     )
-    return Outcome(purpose, ranking, excluded, generators, weights, points, panel.denominator)
+    level = {name: it for name in weights if (it := panel.scoring.level_in(spec.metrics[name]))}
+    return Outcome(purpose, ranking, excluded, generators, weights, points, level, panel)

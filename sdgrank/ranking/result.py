@@ -1,16 +1,25 @@
 """The outcome of a ranking, with everything that it followed from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 
 from sdgrank.core.canonical import Json
+from sdgrank.core.exact import ratio_text
 from sdgrank.ranking.canonical import evaluations_hash
-from sdgrank.ranking.evaluations import Cell, Evaluations, Label
-from sdgrank.spec.model import Bounds, Purpose, Spec
+from sdgrank.ranking.chance import CloseCall, close_call
+from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.panel import Panel
+from sdgrank.ranking.requirements import Exclusion
+from sdgrank.ranking.scoring import Tally
+from sdgrank.spec.model import Purpose, Spec
 
-FORMAT = "sdgrank-result/1"
+FORMATS = ("sdgrank-result/1", "sdgrank-result/2")
+FORMAT = FORMATS[0]
+# The keys of an outcome that only format 2 has. Each is left out where it would be empty.
+CAVEATS = ("level", "too_close")
 
 
 @dataclass(frozen=True)
@@ -21,27 +30,12 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Breach:
-    """A requirement that a generator breaks, with the first row that breaks it. None is a gap."""
-
-    metric: str
-    bounds: Bounds
-    label: Label
-    value: Cell
-
-
-@dataclass(frozen=True)
-class Exclusion:
-    generator: str
-    breaches: tuple[Breach, ...]
-
-
-@dataclass(frozen=True)
 class Outcome:
     """One purpose's ranking.
 
-    `points[metric][i] / denominator` is the mean points of `generators[i]`, and a score is the sum
-    of these times `weights`, which are effective and negative for undesired metrics.
+    `points[metric].at(i)` is the mean points of `generators[i]`, and a score is the sum of these
+    times `weights`, which are effective and negative for undesired metrics. `level` has the
+    metrics whose scale separates nobody, each with the data sets where that is so.
     """
 
     purpose: Purpose
@@ -49,12 +43,34 @@ class Outcome:
     excluded: tuple[Exclusion, ...]
     generators: tuple[str, ...]
     weights: Mapping[str, Fraction]
-    points: Mapping[str, Sequence[int]]
-    denominator: int
+    points: Mapping[str, Tally]
+    level: Mapping[str, tuple[str, ...]]
+    panel: Panel = field(compare=False, repr=False)
 
     @property
     def winners(self) -> tuple[str, ...]:
         return tuple(standing.generator for standing in self.ranking if standing.rank == 1)
+
+    @cached_property
+    def denominator(self) -> int:
+        """A common denominator of all points."""
+        return lcm(*{it.denominator for it in self.points.values()})
+
+    @cached_property
+    def close_call(self) -> CloseCall | None:
+        """The runner-up, if a sole winner leads it by no more than chance."""
+        if len(self.ranking) < 2 or len(self.winners) > 1:
+            return None
+        return close_call(self.panel, self.weights, [it.generator for it in self.ranking])
+
+    @cached_property
+    def incomplete(self) -> Mapping[str, tuple[str, ...]]:
+        """For each ranked generator with missing values, the scored metrics that have them."""
+        lacking = {name: it for name in self.weights if (it := self.panel.incomplete(name))}
+        found = {
+            it: tuple(name for name in lacking if it in lacking[name]) for it in self.generators
+        }
+        return {generator: metrics for generator, metrics in found.items() if metrics}
 
 
 @dataclass(frozen=True)
@@ -66,10 +82,11 @@ class Result:
     ranked: Evaluations
     dataset: str | None
     purposes: Mapping[str, Outcome]
+    panel: Panel = field(compare=False, repr=False)
 
     @cached_property
     def evaluations_hash(self) -> str:
-        return evaluations_hash(self.evaluations)
+        return evaluations_hash(self.evaluations, self.spec)
 
     def heading(self, format_name: str) -> Json:
         """The keys that tie a result, or an analysis of it, to its inputs."""
@@ -82,14 +99,19 @@ class Result:
 
     def to_canonical(self) -> Json:
         """The result with exact scores only: what a ledger hashes and stores."""
-        purposes = {name: _canonical(outcome) for name, outcome in self.purposes.items()}
-        return {**self.heading(FORMAT), "purposes": purposes}
+        purposes = {name: _canonical(it, self.spec.version) for name, it in self.purposes.items()}
+        return {**self.heading(result_format(purposes)), "purposes": purposes}
 
 
-def _canonical(outcome: Outcome) -> Json:
-    return {
+def result_format(purposes: Mapping[str, Json]) -> str:
+    """The earliest format that can hold these canonical outcomes."""
+    return FORMATS[any(key in outcome for outcome in purposes.values() for key in CAVEATS)]
+
+
+def _canonical(outcome: Outcome, spec_version: int) -> Json:
+    canonical: Json = {
         "ranking": [
-            {"generator": it.generator, "rank": it.rank, "exact": str(it.score)}
+            {"generator": it.generator, "rank": it.rank, "exact": ratio_text(it.score)}
             for it in outcome.ranking
         ],
         "excluded": [
@@ -97,3 +119,8 @@ def _canonical(outcome: Outcome) -> Json:
             for it in outcome.excluded
         ],
     }
+    if spec_version > 1 and outcome.level:
+        canonical["level"] = sorted(outcome.level)
+    if spec_version > 1 and outcome.close_call:
+        canonical["too_close"] = outcome.close_call.runner_up
+    return canonical

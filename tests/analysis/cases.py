@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,7 +11,17 @@ from sdgrank.ranking.evaluations import Evaluations, Label
 from sdgrank.ranking.rank import rank
 from sdgrank.spec.document import Document
 from sdgrank.spec.load import valid_spec
-from sdgrank.spec.model import Better, Method, MetricSpec, Missing, Purpose, Runs, Spec, Ties
+from sdgrank.spec.model import (
+    Better,
+    Method,
+    MetricSpec,
+    Missing,
+    Points,
+    Purpose,
+    Runs,
+    Spec,
+    Ties,
+)
 
 
 def spec_of(text):
@@ -36,7 +47,7 @@ def simple_result(desired, rows, extra=""):
     return rank(simple_spec(desired, extra), table_of(desired, rows))
 
 
-def random_result(seed, *, datasets=None, runs=None):
+def random_result(seed, *, datasets=None, runs=None, scale=False):
     """A small ranking with many ties, and by chance every feature of the method."""
     draw = random.Random(seed)
 
@@ -73,7 +84,14 @@ def random_result(seed, *, datasets=None, runs=None):
         for dataset, count in enumerate(counts)
         for run in range(count)
     }
-    return rank(Spec(metrics, {"P": purpose}, method=method), table_of(names, rows))
+    spec = Spec(metrics, {"P": purpose}, method=method)
+    if scale:
+        for name, metric in metrics.items():
+            ends = Fraction(draw.randint(0, 2), 15), Fraction(draw.randint(3, 7), 11)
+            best, worst = sorted(ends, reverse=metric.better is Better.HIGHER)
+            metrics[name] = replace(metric, best=best, worst=worst)
+        spec = replace(spec, version=2, method=replace(method, points=Points.SCALE))
+    return rank(spec, table_of(names, rows))
 
 
 def write_project(folder, generators, metrics, *, runs=1, datasets=1, purposes=2, seed=0):

@@ -12,7 +12,6 @@ from markdown_it import MarkdownIt
 
 import sdgrank
 from sdgrank.analysis.sensitivity import arrays
-from sdgrank.report.ranking.html import to_html
 from tests.analysis.cases import HOSTILE, write_hostile_project, write_project
 
 ANALYSES = ("explain", "sensitivity", "compare")
@@ -69,7 +68,7 @@ def test_degenerate_tables_never_give_nan(run, folder, value, runs):
     for command in ANALYSES:
         assert not NOT_A_NUMBER.search(run(command).said)
         assert run(command, "--format", "json").json()
-    page = BeautifulSoup(to_html(sdgrank.rank("spec.yaml", "evaluations.csv")), "html.parser")
+    page = BeautifulSoup(sdgrank.rank("spec.yaml", "evaluations.csv").to_html(), "html.parser")
     assert not re.search(r"\b(nan|inf)\b", str(page.body))
 
 

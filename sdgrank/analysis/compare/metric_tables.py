@@ -19,7 +19,7 @@ from sdgrank.spec.model import MetricSpec, Ties
 Figure = float | Undefined
 
 _ONE_DATASET = Undefined("the table has one data set")
-_GAP = Undefined("a value is missing")
+_MISSING = Undefined("a value is missing")
 _ONE_RUN = Undefined("a data set has only one run")
 
 
@@ -156,7 +156,7 @@ def _records(
     wins, has_runs = leads.first.sum(axis=0).round(9), grids[3].min(axis=0) > 1
     records = {}
     for at in np.lexsort((-leads.mean_level, -wins)).tolist():
-        own: list[Figure] = [_GAP if isnan(it) else it for it in figures[:, at].tolist()]
+        own: list[Figure] = [_MISSING if isnan(it) else it for it in figures[:, at].tolist()]
         if not has_runs[at]:
             own[3:] = _ONE_RUN, _ONE_RUN
         records[generators[at]] = MetricRecord(float(wins[at]), *own)

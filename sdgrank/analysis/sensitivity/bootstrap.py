@@ -5,17 +5,16 @@ names get the same draw, since such runs often share a split of the data.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from dataclasses import dataclass
 
 import numpy as np
 
-from sdgrank.analysis.sensitivity.arrays import Floats, Integers, batches, half_points, places
-from sdgrank.analysis.sensitivity.contest import Contest, contests, whole_floats
+from sdgrank.analysis.sensitivity.arrays import Floats, Integers, places
+from sdgrank.analysis.sensitivity.contest import Contest, contests
+from sdgrank.analysis.sensitivity.resampled import resampling
 from sdgrank.analysis.undefined import Undefined, too_few
-from sdgrank.ranking.points import merits
+from sdgrank.ranking.estimates import FEWEST_RUNS
 from sdgrank.ranking.result import Outcome, Result
-from sdgrank.spec.model import MetricSpec, Ties
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95
@@ -33,7 +32,7 @@ Bootstrap = Mapping[str, Interval] | Undefined
 
 
 def bootstrap(result: Result, seed: int) -> dict[str, Bootstrap]:
-    """For each purpose, each generator's intervals. Who qualifies stays as it is."""
+    """For each purpose, each generator's intervals. Who qualifies, and each anchor, stays fixed."""
     by_field: dict[tuple[str, ...], list[Outcome]] = {}
     for outcome in result.purposes.values():
         by_field.setdefault(outcome.generators, []).append(outcome)
@@ -45,6 +44,9 @@ def bootstrap(result: Result, seed: int) -> dict[str, Bootstrap]:
             found |= dict.fromkeys(names, too_few(len(generators)))
         elif all(contest.most_runs == 1 for contest in held):
             found |= dict.fromkeys(names, Undefined("the table has one run of each generator"))
+        elif any(contest.fewest_runs < FEWEST_RUNS for contest in held):
+            reason = f"resampling needs {FEWEST_RUNS} or more runs of each generator"
+            found |= dict.fromkeys(names, Undefined(reason))
         elif any(sum(map(len, _run_names(contest))) > MAX_RUNS for contest in held):
             reason = f"a data set is past the limit of {MAX_RUNS:,} differently named runs"
             found |= dict.fromkeys(names, Undefined(reason))
@@ -65,7 +67,7 @@ def _scores(
             users.setdefault((metric, weight < 0), {})[outcome.purpose.name] = float(weight)
     random = np.random.default_rng(seed)
     for contest in held:
-        resampled = Resampled(contest, result.spec.method.ties, draws(contest, random))
+        resampled = resampling(result, contest, draws(contest, random))
         for (metric, undesired), weights in sorted(users.items()):
             points = resampled.points(result.spec.metrics[metric], undesired=undesired)
             for purpose, share in weights.items():
@@ -83,67 +85,6 @@ def draws(contest: Contest, random: np.random.Generator) -> dict[tuple[str, ...]
 
 def _run_names(contest: Contest) -> list[tuple[str, ...]]:
     return sorted({tuple(runs) for runs in contest.rows})
-
-
-@dataclass(frozen=True)
-class Resampled:
-    contest: Contest
-    ties: Ties
-    draws: Mapping[tuple[str, ...], Integers]
-
-    def points(self, metric: MetricSpec, *, undesired: bool) -> Floats:
-        """[resample, generator]; a single row where there is nothing to resample."""
-        if self.contest.most_runs == 1:
-            levels = self.contest.levels(metric, undesired=undesired)
-            return half_points(levels.T.astype(np.float64), self.ties) / 2
-        if self.contest.is_pooled:
-            return self._pooled_points(self.contest.levels(metric, undesired=undesired))
-        means = self._means(metric)
-        means[np.isnan(means)] = np.inf if undesired else -np.inf
-        return np.vstack([half_points(means[it], self.ties) for it in batches(*means.shape)]) / 2
-
-    def _means(self, metric: MetricSpec) -> Floats:
-        """A generator with a missing run has no mean, whether or not that run is drawn."""
-        rows = self.contest.rows
-        cells = [cell for runs in self.contest.cells(metric) for cell in runs]
-        unrounded = merits(replace(metric, precision=None), cells)
-        values, scale = whole_floats(unrounded, 2**53 / self.contest.most_runs)
-        starts = np.array([0, *accumulate(map(len, rows))])
-        step = (metric.precision or 0) * scale * (metric.to.denominator if metric.to else 1)
-        members: dict[tuple[str, ...], list[int]] = {}
-        for index, runs in enumerate(rows):
-            members.setdefault(tuple(runs), []).append(index)
-        means = np.empty((RESAMPLES, len(rows)))
-        for names, indices in members.items():
-            own = values[starts[indices] + np.arange(len(names))[:, None]]
-            # Generators with the same values must get the very same sums, so each is summed once.
-            distinct, inverse = np.unique(own, axis=1, return_inverse=True)
-            sums = (self.draws[names] @ np.nan_to_num(distinct))[:, inverse]
-            sums[:, np.isnan(own).any(axis=0)] = np.nan
-            # A step far from the values' size rounds all to zero, or nothing at all.
-            if 1e-100 < step < 1e100:
-                up, down = map(float, step.as_integer_ratio())
-                means[:, indices] = np.rint(sums * down / (len(names) * up))
-            else:
-                means[:, indices] = 0 * sums if step > 1 else sums / len(names)
-        return means
-
-    def _pooled_points(self, levels: Integers) -> Floats:
-        [drawn] = self.draws.values()
-        size, runs = levels.shape
-        order = np.argsort(levels, axis=None)
-        ordered = levels.ravel()[order]
-        below, reached = (ordered.searchsorted(levels, side) for side in ("left", "right"))
-        points = np.empty((RESAMPLES, size))
-        for batch in batches(RESAMPLES, levels.size):
-            counts = drawn[batch]
-            # How many drawn entries stand among the lowest 0, 1, 2, … of all entries.
-            running = np.zeros((len(counts), levels.size + 1), np.int64)
-            np.cumsum(counts.take(order % runs, axis=1), axis=1, out=running[:, 1:])
-            top = running.take(reached, axis=1)
-            halves = top + (top if self.ties is Ties.MIN else running.take(below, axis=1) + 1)
-            points[batch] = np.einsum("bgr,br->bg", halves, counts) / (2 * runs)
-        return points
 
 
 def _intervals(generators: tuple[str, ...], scores: Floats) -> dict[str, Interval]:

@@ -36,6 +36,11 @@ class Contest:
     def most_runs(self) -> int:
         return max(map(len, self.rows))
 
+    @property
+    def fewest_runs(self) -> int:
+        """A generator with no row at all has nothing to resample, and does not count."""
+        return min((len(it) for it in self.rows if set(it.values()) != {None}), default=0)
+
     def cells(self, metric: MetricSpec) -> list[list[Cell]]:
         column = self._table.values[metric.name]
         return [[None if at is None else column[at] for at in runs.values()] for runs in self.rows]
@@ -63,7 +68,7 @@ class Contest:
 
 
 def _levels(entries: Sequence[Merit], undesired: bool) -> Integers:
-    return np.array([it // 2 for it in half_points(entries, Ties.MIN, gaps_lead=undesired)])
+    return np.array([it // 2 for it in half_points(entries, Ties.MIN, missing_leads=undesired)])
 
 
 def contests(result: Result, generators: Sequence[str]) -> list[Contest]:
@@ -71,7 +76,7 @@ def contests(result: Result, generators: Sequence[str]) -> list[Contest]:
 
 
 def whole_floats(numbers: Sequence[Merit], largest: float) -> tuple[Floats, Fraction]:
-    """The numbers times a power of ten, and that power. Gaps are NaN.
+    """The numbers times a power of ten, and that power. Missing values are NaN.
 
     The power makes them whole if they then stay under `largest`, so that their sums are exact.
     """

@@ -84,8 +84,9 @@ def _groups(
     unit *= _whole(purpose.desired)[1] * _whole(purpose.undesired)[1]
 
     def scaled(metric: str, weight: Fraction) -> list[int]:
-        factor = int(weight * (unit // outcome.denominator))
-        return [factor * points for points in outcome.points[metric]]
+        numerators, denominator = outcome.points[metric]
+        factor = int(weight * (unit // denominator))
+        return [factor * points for points in numerators]
 
     yields = {"indicators": {name: [0] * size for name in purpose.indicators}}
     for group, sign in (("desired", 1), ("undesired", -1)):
@@ -136,12 +137,12 @@ class _Lines:
         leaders = self._leaders(Fraction(0))
         if self._steepest(leaders) != leaders:
             return Fraction(0)
-        top, pace = self.heights[leaders[0]], self.slopes[leaders[0]]
-        gap, gain = 1, 0
+        top, rate = self.heights[leaders[0]], self.slopes[leaders[0]]
+        lead, gain = 1, 0
         for height, slope in zip(self.heights, self.slopes, strict=True):
-            if slope > pace and (top - height) * gain < gap * (slope - pace):
-                gap, gain = top - height, slope - pace
-        return Fraction(gap, gain) if gain else None
+            if slope > rate and (top - height) * gain < lead * (slope - rate):
+                lead, gain = top - height, slope - rate
+        return Fraction(lead, gain) if gain else None
 
     def _leaders(self, distance: Fraction) -> list[int]:
         up, down = distance.as_integer_ratio()

@@ -29,12 +29,12 @@ class Reversal:
 
 
 def dominated(outcome: Outcome) -> dict[str, tuple[str, ...]]:
-    """For each dominated generator, those no worse on any metric with a say and better on one."""
+    """For each dominated generator, those no worse on any weighted metric and better on one."""
     size = len(outcome.generators)
     no_worse = np.ones((size, size), dtype=bool)
     for metric, weight in outcome.weights.items():
         if weight:
-            place = np.array(places(outcome.points[metric])) * (1 if weight > 0 else -1)
+            place = np.array(places(outcome.points[metric].numerators)) * (1 if weight > 0 else -1)
             no_worse &= place[None, :] <= place[:, None]
     order = _order(outcome)
     names = np.array(outcome.generators, dtype=object)[order]
@@ -44,6 +44,8 @@ def dominated(outcome: Outcome) -> dict[str, tuple[str, ...]]:
 
 def reversals(result: Result, outcome: Outcome) -> tuple[Reversal, ...]:
     """Each removal that reorders the rest, best-placed generator first."""
+    if not result.panel.scoring.depends_on_rivals:
+        return ()
     order = _order(outcome)
     names = [standing.generator for standing in outcome.ranking]
     earned = _earned(result, outcome)[np.ix_(order, order)]

@@ -55,16 +55,16 @@ class _Sampler:
         self._is_uniform = is_uniform
         self._owners = [list(indicators).index(owner) for owner in owners]
 
-        points = np.array([outcome.points[name] for name in metrics], dtype=np.float64)
-        points = np.rint(points * min(1, 2**_POINT_BITS / points.max()))
+        points = np.array([outcome.points[name].floats() for name in metrics])
+        points = np.rint(points * min(outcome.denominator, 2**_POINT_BITS / max(points.max(), 1)))
         self._weight_scale = 2.0 ** (_SCORE_BITS - int(points.max()).bit_length())
         is_weighed = np.array(list(metrics.values())) > 0
         if undesired and len({it for it, on in zip(owners, is_weighed, strict=True) if on}) == 1:
             # Both groups sum to 1 under one indicator, so points that all metrics share cancel.
             points -= points[is_weighed.argmax()]
-        has_say = is_weighed & [indicators[owner] > 0 for owner in owners]
+        counts = is_weighed & [indicators[owner] > 0 for owner in owners]
         signs = [1] * len(desired) + [-1] * len(undesired)
-        self._points = points * (has_say * signs)[:, None]
+        self._points = points * (counts * signs)[:, None]
 
     def scores(self, samples: int, seed: int) -> Iterator[Floats]:
         # A stream for each group, so that the draws do not depend on the size of a batch.

@@ -1,13 +1,9 @@
 import gc
-from typing import TYPE_CHECKING
 
 from sdgrank.cli import options
 from sdgrank.cli.analysis import renderers, require_winners
 from sdgrank.cli.app import App, examples
 from sdgrank.cli.output import Output
-
-if TYPE_CHECKING:
-    from sdgrank.ranking.result import Result
 
 app = App()
 
@@ -36,19 +32,7 @@ def command(
     gc.set_threshold(100_000)
 
     from sdgrank.api.rank import rank
-    from sdgrank.report.ranking.summary import to_csv
 
     result = rank(*options.spec_and_tables(files), purpose=purpose, dataset=dataset)
-    output.write(
-        **renderers(result),
-        csv=lambda: to_csv(result),
-        html=lambda: _html(result),
-    )
+    output.write(**renderers(result), csv=result.to_csv, html=result.to_html)
     require_winners(result)
-
-
-def _html(result: "Result") -> str:
-    from sdgrank.ledger.audit.status import ledger_status
-    from sdgrank.report.ranking.html import to_html
-
-    return to_html(result, ledger_status(result))

@@ -30,7 +30,7 @@ def command(
         int, typer.Option(metavar="INTEGER", help="The same seed gives the same figures.")
     ] = 0,
 ) -> None:
-    """Say how firm each ranking is.
+    """Say how robust each ranking is.
 
     Shows who wins under other weights, the smallest change of one weight that changes the winner,
     whose removal reorders the rest, intervals over runs, and which generators are dominated.

@@ -67,13 +67,13 @@ def ranked(spec: Spec, table: Json, purposes: list[str]) -> Json:
     if purposes != sorted(set(purposes) & spec.purposes.keys()):
         raise RefusalError("malformed", "Its `purposes` must be the spec's, sorted, each once.")
     with refusing_newer():
-        check_format(table.get("format"), canonical_table.FORMAT)
+        check_format(table.get("format"), canonical_table.FORMATS[-1])
     own_limits = limits.BY_SPEC_VERSION[spec.version]
     own_limits.check_table(table)
     try:
         evaluations = canonical_table.from_canonical(table, spec)
         own_limits.check_work(spec, evaluations, purposes or spec.purposes)
-        return rank(spec, evaluations, purposes).to_canonical()
+        return rank(spec, evaluations, purposes, most_digits=limits.MAX_RANKINGS).to_canonical()
     except RefusalError:
         raise
     except InputError as error:

@@ -13,7 +13,7 @@ from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.schema import MAX_NAME
 from sdgrank.ledger.contract.signed import nested
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.spec.model import Runs, Spec
+from sdgrank.spec.model import MetricSpec, Purpose, Runs, Spec
 
 # The size of a value in the contract's state, which is the same under every version of a spec.
 MAX_RANKINGS = 4 * MIB
@@ -25,7 +25,8 @@ class WorkLimits:
     spec_entries: int
     cells: int
     steps: int
-    # Rounding to a `precision` divides fractions, which costs this many comparisons.
+    # The steps that one value costs, and what it costs if a `precision` or `beats` divides it.
+    value_steps: int
     rounding_steps: int
 
     def check_spec(self, document: Json) -> None:
@@ -45,18 +46,25 @@ class WorkLimits:
         purposes = [spec.purposes[name] for name in purpose_names]
         longest_label = max((len(text) for it in table.labels for text in it.key), default=0)
         _within(longest_label, MAX_NAME, "characters in a row's label")
-        used = (spec.metrics[name] for it in purposes for name in it.metrics)
-        steps = _rows(spec, table) * sum(self.rounding_steps if it.precision else 1 for it in used)
+        steps = _rows(spec, table) * sum(
+            self._steps(spec.metrics[name], it) for it in purposes for name in it.metrics
+        )
         _within(steps, self.steps, "steps of ranking", " Record fewer purposes at a time.")
         # Every purpose repeats every generator's name, with each requirement that it may fail.
         names = sum(len(name) + 30 for name in table.generators)
         failures = sum(len(name) + 3 for it in purposes for name in it.require)
         check_rankings(names * len(purposes) + failures * len(table.generators))
 
+    def _steps(self, metric: MetricSpec, purpose: Purpose) -> int:
+        beats = metric.name in purpose.require and purpose.require[metric.name].beats
+        return self.rounding_steps if metric.precision or beats else self.value_steps
 
-_VERSION_1 = WorkLimits(spec_entries=50_000, cells=250_000, steps=2_000_000, rounding_steps=10)
-BY_SPEC_VERSION = {1: _VERSION_1, 2: _VERSION_1}
-MAX_SPEC_ENTRIES, MAX_CELLS = _VERSION_1.spec_entries, _VERSION_1.cells
+
+BY_SPEC_VERSION = {
+    1: WorkLimits(50_000, cells=250_000, steps=2_000_000, value_steps=1, rounding_steps=10),
+    # Version 2 also holds intervals, and asks whether the first two are too close to call.
+    2: WorkLimits(50_000, cells=500_000, steps=2_000_000, value_steps=4, rounding_steps=20),
+}
 
 
 def check_rankings(size: int) -> None:

@@ -5,13 +5,23 @@ from itertools import count
 
 from sdgrank.analysis.sensitivity.flips import Flip
 from sdgrank.analysis.sensitivity.rivals import Reversal
-from sdgrank.analysis.sensitivity.robustness import Robustness
+from sdgrank.analysis.sensitivity.robustness import Grade, Robustness
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.exact import decimal_text
 from sdgrank.core.phrases import figure, listed
+from sdgrank.ranking.evaluations import INDEPENDENT
 from sdgrank.report.ranking import wording
 
-_VERDICTS = ((0.95, "a firm"), (0.75, "a fairly firm"), (0, "a narrow"))
+_VERDICTS = {
+    Grade.NONE_QUALIFIES: "all break a requirement",
+    Grade.NO_SKILL: f"no better than {INDEPENDENT}",
+    Grade.UNOPPOSED: "the only one that qualifies",
+    Grade.TIE: "a tie",
+    Grade.TOO_CLOSE: "too close to call",
+    Grade.NARROW: "a narrow winner",
+    Grade.FAIRLY_ROBUST: "a fairly robust winner",
+    Grade.ROBUST: "a robust winner",
+}
 
 
 def share(fraction: float) -> str:
@@ -21,36 +31,36 @@ def share(fraction: float) -> str:
     return ">99%" if 0.99 < fraction < 1 - 1e-12 else f"{fraction:.0%}"
 
 
-def headline(firmness: Robustness) -> str:
-    """One sentence that says who wins, how firmly, and what would change it."""
-    outcome, flips = firmness.outcome, firmness.flips
+def headline(found: Robustness) -> str:
+    """Who wins, how robustly, and what would change it."""
+    outcome, flips = found.outcome, found.flips
     decision, winners = wording.decision(outcome).removesuffix("."), outcome.winners
+    if found.grade in (Grade.NO_SKILL, Grade.TOO_CLOSE):
+        return wording.decision(outcome, lacks_skill=found.lacks_skill)
     if isinstance(flips, Undefined):
-        return f"{decision}, so firmness is undefined: there is nothing to compare."
+        return f"{decision}, so robustness is undefined: there is nothing to compare."
     if len(winners) > 1:
         if flips and not flips[0].change:
             return f"{decision}, and the weights decide: {flip(flips[0])}."
         return f"{decision}, and no small change of one weight separates them."
-    wins = " and ".join(f"{share(it)} of {what}" for what, it in _wins(firmness).items())
+    wins = " and ".join(f"{share(it)} of {what}" for what, it in _wins(found).items())
     change = flip(flips[0]) if flips else "no change of one weight puts another ahead"
-    return f"{winners[0]} is {verdict(firmness)}: it is first in {wins}, and {change}."
+    sentence = f"{winners[0]} is {verdict(found)}: it is first in {wins}, and {change}."
+    if found.few_runs_disagree:
+        second = outcome.ranking[1].generator
+        return f"{sentence} It trails {second} in some runs, which are too few to rule out chance."
+    return sentence
 
 
-def verdict(firmness: Robustness) -> str:
-    outcome = firmness.outcome
-    if len(outcome.ranking) < 2:
-        return "the only one that qualifies" if outcome.ranking else "all break a requirement"
-    if len(outcome.winners) > 1:
-        return "a tie"
-    weakest = min(_wins(firmness).values())
-    return next(f"{words} winner" for least, words in _VERDICTS if weakest >= least)
+def verdict(found: Robustness) -> str:
+    return _VERDICTS[found.grade]
 
 
-def _wins(firmness: Robustness) -> dict[str, float]:
-    [winner] = firmness.outcome.winners
-    shares = {"nearby weightings": firmness.win_share[winner]}
-    if not isinstance(firmness.bootstrap, Undefined):
-        shares["resamples of the runs"] = firmness.bootstrap[winner].win_share
+def _wins(found: Robustness) -> dict[str, float]:
+    [winner] = found.outcome.winners
+    shares = {"nearby weightings": found.win_share[winner]}
+    if not isinstance(found.bootstrap, Undefined):
+        shares["resamples of the runs"] = found.bootstrap[winner].win_share
     return shares
 
 

@@ -46,32 +46,32 @@ def sections(sensitivity: Sensitivity) -> list[Section]:
     ]
 
 
-def _blocks(firmness: Robustness) -> Iterator[Block]:
-    if isinstance(firmness.flips, Undefined):
-        yield Paragraph(f"Sensitivity is {firmness.flips}.")
+def _blocks(found: Robustness) -> Iterator[Block]:
+    if isinstance(found.flips, Undefined):
+        yield Paragraph(f"Sensitivity is {found.flips}.")
         return
-    yield _shares(firmness)
-    yield from _flips(firmness.flips)
-    if isinstance(firmness.reversals, Undefined):
-        yield Paragraph(f"Rank reversal is {firmness.reversals}.")
+    yield _shares(found)
+    yield from _flips(found.flips)
+    if isinstance(found.reversals, Undefined):
+        yield Paragraph(f"Rank reversal is {found.reversals}.")
     else:
-        yield from _reversals(firmness.reversals, len(firmness.outcome.ranking))
-    if isinstance(firmness.bootstrap, Undefined):
-        yield note(f"Intervals over runs are {firmness.bootstrap}.")
+        yield from _reversals(found.reversals, len(found.outcome.ranking))
+    if isinstance(found.bootstrap, Undefined):
+        yield note(f"Intervals over runs are {found.bootstrap}.")
     else:
-        yield _intervals(firmness, firmness.bootstrap)
-    if not firmness.dominated:
+        yield _intervals(found, found.bootstrap)
+    if not found.dominated:
         yield Paragraph("No generator is dominated by another.")
         return
-    items = [f"{name}, by {listed(by, most=4)}" for name, by in firmness.dominated.items()]
+    items = [f"{name}, by {listed(by, most=4)}" for name, by in found.dominated.items()]
     yield Bullets(items[:_MOST_DOMINATED], "Dominated: better on no metric, and worse on some")
     yield from left_out(len(items), _MOST_DOMINATED)
 
 
-def _shares(firmness: Robustness) -> TableBlock:
+def _shares(found: Robustness) -> TableBlock:
     tail, rows = (1 - CONFIDENCE) / 2, []
-    for standing in firmness.outcome.ranking:
-        shares = firmness.place_share[standing.generator]
+    for standing in found.outcome.ranking:
+        shares = found.place_share[standing.generator]
         sums = list(accumulate(shares))
         best, worst = (1 + sum(it < edge for it in sums) for edge in (tail, 1 - tail))
         likeliest = shares.index(max(shares))
@@ -80,7 +80,7 @@ def _shares(firmness: Robustness) -> TableBlock:
                 str(standing.rank),
                 standing.generator,
                 words.share(shares[0]),
-                words.share(firmness.win_share_any[standing.generator]),
+                words.share(found.win_share_any[standing.generator]),
                 f"{ordinal(likeliest + 1)} ({words.share(shares[likeliest])})",
                 words.span(best, worst),
             )
@@ -112,7 +112,7 @@ def _reversals(reversals: tuple[Reversal, ...], size: int) -> Iterator[Block]:
     yield from left_out(len(reversals), _MOST_LISTED)
 
 
-def _intervals(firmness: Robustness, intervals: Mapping[str, Interval]) -> TableBlock:
+def _intervals(found: Robustness, intervals: Mapping[str, Interval]) -> TableBlock:
     rows = [
         (
             standing.generator,
@@ -121,7 +121,7 @@ def _intervals(firmness: Robustness, intervals: Mapping[str, Interval]) -> Table
             words.span(*it.rank),
             words.share(it.win_share),
         )
-        for standing in firmness.outcome.ranking
+        for standing in found.outcome.ranking
         for it in [intervals[standing.generator]]
     ]
     headers = ("Generator", "Score", "Range of score", "Range of place", "Wins")
@@ -137,25 +137,26 @@ def to_document(sensitivity: Sensitivity) -> Json:
     }
 
 
-def _purpose(firmness: Robustness) -> Json:
+def _purpose(found: Robustness) -> Json:
     undefined = {}
 
     def defined(key: str, convert: Callable[[Any], Json]) -> Json:
-        if isinstance(value := getattr(firmness, key), Undefined):
+        if isinstance(value := getattr(found, key), Undefined):
             undefined[key] = value.reason
             return None
         return convert(value)
 
     return {
-        "summary": words.headline(firmness),
-        "winners": firmness.outcome.winners,
-        "win_share": firmness.win_share,
-        "win_share_any": firmness.win_share_any,
-        "place_share": firmness.place_share,
+        "summary": words.headline(found),
+        "grade": found.grade,
+        "winners": found.outcome.winners,
+        "win_share": found.win_share,
+        "win_share_any": found.win_share_any,
+        "place_share": found.place_share,
         "flips": defined("flips", lambda flips: list(map(_flip, flips))),
         "reversals": defined("reversals", lambda found: list(map(_reversal, found))),
         "bootstrap": defined("bootstrap", lambda each: {it: asdict(each[it]) for it in each}),
-        "dominated": firmness.dominated,
+        "dominated": found.dominated,
         "undefined": undefined,
     }
 
@@ -185,19 +186,19 @@ def _reversal(reversal: Reversal) -> Json:
 
 def records(sensitivity: Sensitivity) -> Iterator[Json]:
     """One row for each purpose and generator."""
-    for name, firmness in sensitivity.purposes.items():
-        for standing in firmness.outcome.ranking:
+    for name, found in sensitivity.purposes.items():
+        for standing in found.outcome.ranking:
             generator = standing.generator
             row = {
                 "purpose": name,
                 "generator": generator,
                 "rank": standing.rank,
-                "win_share": firmness.place_share[generator][0],
-                "win_share_any": firmness.win_share_any[generator],
-                "dominated": generator in firmness.dominated,
+                "win_share": found.place_share[generator][0],
+                "win_share_any": found.win_share_any[generator],
+                "dominated": generator in found.dominated,
             }
-            if not isinstance(firmness.bootstrap, Undefined):
-                it = firmness.bootstrap[generator]
+            if not isinstance(found.bootstrap, Undefined):
+                it = found.bootstrap[generator]
                 keys = ("score_low", "score_high", "rank_best", "rank_worst", "win_share_runs")
                 row |= zip(keys, (*it.score, *it.rank, it.win_share), strict=True)
             yield row

@@ -50,7 +50,7 @@ def stacked_bars(spec: Spec, outcome: Outcome) -> Bars:
     order = indicators(spec)
     colours = [order.index(spec.metrics[name].indicator) for name in metrics]
     columns = [
-        [weight * (points / outcome.denominator) for points in outcome.points[name]]
+        [weight * points for points in outcome.points[name].floats()]
         for name in metrics
         for weight in [float(outcome.weights[name])]
     ]

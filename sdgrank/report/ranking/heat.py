@@ -60,7 +60,7 @@ def values(
             row(it.generator, "excluded", [b.metric for b in it.breaches])
             for it in outcome.excluded
         ),
-        *(row(name, "yardstick") for name in result.ranked.references),
+        *(row(name, "reference row") for name in result.ranked.references),
     ]
     return _cut(metrics, rows)
 
@@ -73,7 +73,7 @@ def _digits(column: set[Fraction | None]) -> int:
 
 
 def _shades(outcome: Outcome, metric: str) -> dict[str, palette.Shade]:
-    points = outcome.points.get(metric, ())
+    points = outcome.points[metric].numerators if metric in outcome.points else ()
     if len(set(points)) < 2 or not outcome.weights[metric]:
         return {}
     low, span = (

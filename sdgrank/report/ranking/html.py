@@ -6,8 +6,9 @@ from fractions import Fraction
 from functools import cache
 from typing import Protocol
 
-from sdgrank.analysis.explain import Duel, first_against_second
-from sdgrank.analysis.sensitivity.robustness import Robustness, sensitivity
+from sdgrank.analysis.explain import Duel
+from sdgrank.analysis.overview import Overview, PurposeOverview
+from sdgrank.analysis.sensitivity.robustness import Robustness
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.ranking.result import Outcome, Result
 from sdgrank.report.analysis import explanation, robustness
@@ -43,15 +44,16 @@ class _Chapter:
     plots: Sequence[trade_off.Plot] | Undefined
 
 
-def to_html(result: Result, ledger: LedgerState | None = None) -> str:
-    probed, mean = sensitivity(result), cache(result.ranked.mean)
+def to_html(overview: Overview, ledger: LedgerState | None = None) -> str:
+    result = overview.result
+    mean = cache(result.ranked.mean)
     return render(
         "sdgrank.report.ranking",
         "ranking.html",
         result=result,
         ledger=ledger,
-        probed=probed,
-        chapters=[_chapter(result, it, mean) for it in probed.purposes.values()],
+        sensitivity=overview.sensitivity,
+        chapters=[_chapter(result, it, mean) for it in overview.purposes.values()],
         places=heat.places(result),
         indicators=indicators(result.spec),
         wording=wording,
@@ -63,8 +65,9 @@ def to_html(result: Result, ledger: LedgerState | None = None) -> str:
 
 
 def _chapter(
-    result: Result, found: Robustness, mean: Callable[[str, str], Fraction | None]
+    result: Result, purpose: PurposeOverview, mean: Callable[[str, str], Fraction | None]
 ) -> _Chapter:
+    found, trade_offs = purpose.robustness, purpose.trade_offs
     outcome = found.outcome
     shares = {name: [near, found.win_share_any[name]] for name, near in found.win_share.items()}
     if not isinstance(found.bootstrap, Undefined):
@@ -75,10 +78,12 @@ def _chapter(
     return _Chapter(
         outcome=outcome,
         robustness=found,
-        duel=first_against_second(result, outcome),
+        duel=purpose.duel,
         bars=stacked_bars(result.spec, outcome) if outcome.ranking else None,
         values=heat.values(result, outcome, mean),
         win_shares={name: own for name, own in shares.items() if name in shown},
         other_contenders=len(contenders) - len(shown),
-        plots=trade_off.plots(result, outcome),
+        plots=trade_offs
+        if isinstance(trade_offs, Undefined)
+        else [trade_off.plot(it, outcome.winners) for it in trade_offs],
     )

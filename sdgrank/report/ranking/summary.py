@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 from sdgrank.core.canonical import Json
+from sdgrank.core.exact import parse_ratio
 from sdgrank.core.phrases import figure, listed
-from sdgrank.ranking.panel import Panel
-from sdgrank.ranking.result import Outcome, Result, Standing
+from sdgrank.ranking.result import CAVEATS, Outcome, Result, Standing
 from sdgrank.report.ranking import wording
 from sdgrank.report.toolkit import markup, terminal
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock
-from sdgrank.spec.model import Missing
 from sdgrank.tables.io.csv_text import csv_text
 
 COLUMNS = ("purpose", "generator", "rank", "score", "exact", "failed")
@@ -24,8 +22,7 @@ def sections(result: Result) -> list[Section]:
         for name, outcome in result.purposes.items()
     ]
     if result.ranked.references:
-        detail = "reference rows, which are not ranked"
-        parts.append(Section("Yardsticks", detail, [_yardsticks(result)]))
+        parts.append(Section("Reference rows", "not ranked", [_references(result)]))
     return parts
 
 
@@ -46,7 +43,7 @@ def to_dict(canonical: Json) -> Json:
                 {
                     "generator": it["generator"],
                     "rank": it["rank"],
-                    "score": float(Fraction(it["exact"])),
+                    "score": float(parse_ratio(it["exact"])),
                     "exact": it["exact"],
                 }
                 for it in outcome["ranking"]
@@ -54,6 +51,7 @@ def to_dict(canonical: Json) -> Json:
             "excluded": [
                 {"generator": it["generator"], "failed": it["failed"]} for it in outcome["excluded"]
             ],
+            **{key: outcome[key] for key in CAVEATS if key in outcome},
         }
         for name, outcome in sorted(canonical["purposes"].items())
     }
@@ -89,19 +87,8 @@ def _blocks(result: Result, outcome: Outcome) -> Iterator[Block]:
         yield Paragraph(f"Requires: {wording.requirements(purpose)}")
     if outcome.excluded:
         yield Bullets(list(map(wording.exclusion, outcome.excluded)), "Excluded")
-    if result.spec.method.missing is Missing.WORST and (gaps := list(_gaps(result, outcome))):
-        yield Bullets(gaps, "Missing values, counted against the generator", terminal.CAUTION)
-
-
-def _gaps(result: Result, outcome: Outcome) -> Iterator[str]:
-    panel = Panel(result.ranked, result.spec.method)
-    for name in outcome.generators:
-        if metrics := [
-            metric
-            for metric in outcome.weights
-            if any(cell is None for _, cell in panel.cells(name, metric))
-        ]:
-            yield f"{name}: {listed(metrics)}."
+    if incomplete := [f"{name}: {listed(it)}." for name, it in outcome.incomplete.items()]:
+        yield Bullets(incomplete, "Missing values, counted against the generator", terminal.CAUTION)
 
 
 def standings(ranking: Sequence[Standing]) -> TableBlock:
@@ -114,7 +101,7 @@ def standings(ranking: Sequence[Standing]) -> TableBlock:
     return TableBlock(("Place", "Generator", "Score", ""), rows, "rlrl")
 
 
-def _yardsticks(result: Result) -> TableBlock:
+def _references(result: Result) -> TableBlock:
     table = result.ranked
     rows = []
     for name in dict.fromkeys(

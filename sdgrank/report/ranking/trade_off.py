@@ -1,16 +1,13 @@
 """One indicator plotted against another, with the Pareto front."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from math import lcm
 from typing import NamedTuple
 
-from sdgrank.analysis.undefined import Undefined, too_few
-from sdgrank.ranking.panel import Panel
-from sdgrank.ranking.result import Outcome, Result
+from sdgrank.analysis.trade_off import TradeOff
 from sdgrank.report.toolkit.axis import Axis
 
 
@@ -29,7 +26,7 @@ class Box(NamedTuple):
 CANVAS = Box(0, 0, 360, 300)
 FRAME = Box(34, 14, 346, 276)
 _MARK, _LINE, _LETTER = 6, 12, 6.3
-_LONGEST_LABEL, _MOST_LABELS, _MOST_PLOTS = 20, 14, 6
+_LONGEST_LABEL, _MOST_LABELS = 20, 14
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Plot:
-    """`unscored` names the indicator that has no say in the purpose, if one of the two has none."""
+    """`unscored` names the second indicator if the purpose gives it no weight."""
 
     indicators: tuple[str, str]
     unscored: str | None
@@ -56,54 +53,9 @@ class Plot:
     labels: Sequence[tuple[str, Box, str]]
 
 
-def plots(result: Result, outcome: Outcome) -> list[Plot] | Undefined:
-    """The indicator with the most say against each of the others."""
-    if len(outcome.generators) < 2:
-        return too_few(len(outcome.generators))
-    shares = result.spec.effective_shares(outcome.purpose)
-    scored = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])
-    scores = {name: _scored(result, outcome, name) for name in scored[: _MOST_PLOTS + 1]}
-    if len(scores) == 1:
-        scores |= _unscored(result, outcome, scored[0])
-    first, *others = list(scores)[: _MOST_PLOTS + 1]
-    if not others:
-        return Undefined(f"{first} is the only indicator that has values")
-    return [_plot(outcome, (first, it), scores, None if it in scored else it) for it in others]
-
-
-def _scored(result: Result, outcome: Outcome, indicator: str) -> list[Fraction]:
-    """The weighted mean of the points on the indicator's metrics; undesired ones count against."""
-    metrics = result.spec.metrics
-    own = {name: it for name, it in outcome.weights.items() if metrics[name].indicator == indicator}
-    common = lcm(*(weight.denominator for weight in own.values()))
-    whole = {name: int(weight * common) for name, weight in own.items()}
-    columns = [[weight * it for it in outcome.points[name]] for name, weight in whole.items()]
-    total = sum(map(abs, whole.values())) * outcome.denominator
-    return [Fraction(sum(row), total) for row in zip(*columns, strict=True)]
-
-
-def _unscored(result: Result, outcome: Outcome, scored: str) -> dict[str, list[Fraction]]:
-    """What a purpose of one indicator gives up: the others, with their metrics weighed equally."""
-    table, columns = result.ranked, dict[str, list[list[int]]]()
-    panel = Panel(table, result.spec.method)
-    for name, metric in result.spec.metrics.items():
-        if metric.indicator != scored and any(it is not None for it in table.values.get(name, ())):
-            points = panel.points(metric, outcome.generators, undesired=False)
-            columns.setdefault(metric.indicator, []).append(points)
-    return {
-        name: [Fraction(sum(row), len(row) * panel.denominator) for row in zip(*own, strict=True)]
-        for name, own in columns.items()
-    }
-
-
-def _plot(
-    outcome: Outcome,
-    pair: tuple[str, str],
-    scores: Mapping[str, Sequence[Fraction]],
-    unscored: str | None,
-) -> Plot:
-    xs, ys = (scores[name] for name in pair)
-    across, up = (Axis.covering(float(min(it)), float(max(it))) for it in (xs, ys))
+def plot(trade_off: TradeOff, winners: Collection[str]) -> Plot:
+    spots, front = trade_off.spots, trade_off.front
+    across, up = (Axis.covering(float(min(it)), float(max(it))) for it in zip(*spots, strict=True))
 
     def left(value: Fraction | float) -> float:
         return round(FRAME.left + across.at(float(value)) * (FRAME.right - FRAME.left), 1)
@@ -111,22 +63,13 @@ def _plot(
     def top(value: Fraction | float) -> float:
         return round(FRAME.bottom - up.at(float(value)) * (FRAME.bottom - FRAME.top), 1)
 
-    spot_of = dict(zip(outcome.generators, zip(xs, ys, strict=True), strict=True))
-    spots: dict[tuple[Fraction, Fraction], list[str]] = {}
-    for standing in outcome.ranking:
-        spots.setdefault(spot_of[standing.generator], []).append(standing.generator)
-    front: list[tuple[Fraction, Fraction]] = []
-    for spot in sorted(spots, reverse=True):
-        if not front or spot[1] > front[-1][1]:
-            front.append(spot)
-    winners = set(outcome.winners)
     dots = {
         spot: Dot(names, left(spot[0]), top(spot[1]), names[0] in winners, spot in front)
         for spot, names in spots.items()
     }
     return Plot(
-        pair,
-        unscored,
+        trade_off.indicators,
+        trade_off.unscored,
         [(tick, left(tick)) for tick in across.ticks],
         [(tick, top(tick)) for tick in up.ticks],
         list(dots.values()),
@@ -153,10 +96,10 @@ def _labels(dots: Sequence[Dot], front: Sequence[Dot]) -> Iterator[tuple[str, Bo
 
 
 def _boxes(dot: Dot, width: float) -> Iterator[Box]:
-    gap = _MARK + 2
-    beside = [(x, dot.y - _LINE / 2) for x in (dot.x + gap, dot.x - gap - width)]
+    space = _MARK + 2
+    beside = [(x, dot.y - _LINE / 2) for x in (dot.x + space, dot.x - space - width)]
     starts = (dot.x - width / 2, dot.x - _MARK, dot.x + _MARK - width)
-    around = [(x, y) for x in starts for y in (dot.y - gap - _LINE + 1, dot.y + gap - 1)]
+    around = [(x, y) for x in starts for y in (dot.y - space - _LINE + 1, dot.y + space - 1)]
     for x, y in [*beside, *around]:
         if FRAME.left <= x <= CANVAS.right - width and CANVAS.top <= y <= FRAME.bottom - _LINE:
             yield Box(x, y, x + width, y + _LINE)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from sdgrank.core.exact import decimal_text, fraction_text
-from sdgrank.core.phrases import counted, listed, percent
-from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.ranking.result import Breach, Exclusion, Outcome
+from sdgrank.core.exact import fraction_text
+from sdgrank.core.phrases import counted, figure, listed, percent
+from sdgrank.ranking.chance import Evidence
+from sdgrank.ranking.evaluations import INDEPENDENT, Evaluations
+from sdgrank.ranking.requirements import Breach, Exclusion, Unbeaten
+from sdgrank.ranking.result import Outcome
 from sdgrank.spec.model import Bounds, MetricSpec, Purpose, Spec
 
 
@@ -19,19 +21,35 @@ def limits(bounds: Bounds) -> str:
     return " and ".join(f"{word} {fraction_text(end)}" for word, end in ends if end is not None)
 
 
+def requirement(bounds: Bounds) -> str:
+    beats = f"better than {bounds.beats} beyond chance" if bounds.beats else ""
+    return " and ".join(filter(None, (limits(bounds), beats)))
+
+
 def requirements(purpose: Purpose) -> str:
-    return "; ".join(f"{name} {limits(bounds)}" for name, bounds in purpose.require.items())
+    return "; ".join(f"{name} {requirement(bounds)}" for name, bounds in purpose.require.items())
 
 
 def breach(broken: Breach, *, placed: bool = True) -> str:
-    value = "missing" if broken.value is None else decimal_text(broken.value)
-    if broken.value is not None:
-        # Short, unless rounding would make the value seem to meet the limit.
-        short = f"{float(broken.value):.4g}"
-        if not broken.bounds.admits(Fraction(short)):
-            value = short
-    occasion = broken.label.occasion if placed else ""
-    return f"{broken.metric} is {value}{occasion}; it must be {limits(broken.bounds)}"
+    occasion, bounds = broken.label.occasion if placed else "", broken.bounds
+    if broken.value is None:
+        return f"{broken.metric} is missing{occasion}; it must be {requirement(bounds)}"
+    if isinstance(broken, Unbeaten):
+        verb = "is" if broken.ideal is None else f"misses {fraction_text(broken.ideal)} by"
+        return f"{broken.metric} {verb} {figure(broken.value)}{occasion}{_unbeaten(broken)}"
+    # Short, unless rounding would make the value seem to meet the limit.
+    value = f"{float(broken.value):.4g}"
+    if bounds.admits(Fraction(value)):
+        value = fraction_text(Fraction(broken.value))
+    return f"{broken.metric} is {value}{occasion}; it must be {limits(bounds)}"
+
+
+def _unbeaten(broken: Unbeaten) -> str:
+    row = broken.bounds.beats
+    if broken.reference_value is None:
+        return f"; it must beat {row}, which has no value"
+    versus = f"{row} ({figure(broken.reference_value)})"
+    return f", within chance of {versus}" if broken.is_ahead else f", no better than {versus}"
 
 
 def exclusion(excluded: Exclusion) -> str:
@@ -53,13 +71,27 @@ def shares(spec: Spec, purpose: Purpose) -> str:
     return ", ".join(parts)
 
 
-def decision(outcome: Outcome) -> str:
+def decision(outcome: Outcome, *, lacks_skill: bool = False) -> str:
     winners = outcome.winners
     if not winners:
-        return "No generator meets the requirements."
+        return "No generator qualifies."
     if len(outcome.ranking) == 1:
-        return f"{winners[0]} is the only generator that qualifies."
-    return f"{listed(winners)} {'ranks' if len(winners) == 1 else 'tie for'} first."
+        sentence = f"{winners[0]} is the only generator that qualifies."
+    elif call := outcome.close_call:
+        evidence = "the runs vary" if call.evidence is Evidence.RUNS else "the values are uncertain"
+        sentence = (
+            f"{winners[0]} and {call.runner_up} are too close to call. {winners[0]} ranks first, "
+            f"but {evidence} by more than its lead."
+        )
+    else:
+        sentence = f"{listed(winners)} {'ranks' if len(winners) == 1 else 'tie for'} first."
+    if lacks_skill:
+        subject = f"{winners[0]} is" if len(winners) == 1 else "They are"
+        return (
+            f"{sentence} {subject} no better than {INDEPENDENT}, a table in which no column is "
+            "related to any other."
+        )
+    return sentence
 
 
 def scope(table: Evaluations) -> str:

@@ -61,7 +61,7 @@ def test_a_dominated_generator_scores_below_each_that_dominates_it(seed):
     scores = {it.generator: it.score for it in outcome.ranking}
     pairs = {(name, by) for name, others in dominated(outcome).items() for by in others}
     signed = {
-        name: [weight * outcome.points[metric][at] for metric, weight in outcome.weights.items()]
+        name: [weight * outcome.points[metric].at(at) for metric, weight in outcome.weights.items()]
         for at, name in enumerate(outcome.generators)
     }
     assert pairs == {

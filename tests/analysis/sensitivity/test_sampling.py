@@ -44,7 +44,7 @@ def test_shares_match_a_plain_simulation(seed):
         for sign, group in ((1, purpose.desired), (-1, purpose.undesired)):
             for name, weight in draw(group, shape).items():
                 effective = sign * weight * indicators[result.spec.metrics[name].indicator]
-                scores = scores + np.outer(effective, outcome.points[name])
+                scores = scores + np.outer(effective, outcome.points[name].floats())
         wins = scores >= scores.max(axis=1, keepdims=True) - 1e-11
         expected = (wins / wins.sum(axis=1, keepdims=True)).mean(axis=0)
         assert [shares[name] for name in outcome.generators] == pytest.approx(expected, abs=0.025)

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from sdgrank.ledger.contract import limits
 from sdgrank.ledger.contract.decisions import RELEASES_REMEMBERED
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signed import MAX_BYTES
@@ -192,12 +191,12 @@ class TestLimits:
         assert "4 MiB" in self.reason(lambda: parse(b" " * (MAX_BYTES + 1)))
 
     def test_a_spec(self, chain):
-        many = paper_spec(generators=["g"] * limits.MAX_SPEC_ENTRIES)
+        many = paper_spec(generators=["g"] * 50_000)
         assert "entries" in self.reason(lambda: chain.spec(many))
         assert "name" in self.reason(lambda: chain.spec(purpose_a(desired={"x" * 201: "1"})))
 
     def test_cells_are_counted_before_they_are_read(self, chain):
-        table = {**paper_table(), "rows": [["1e300"] * limits.MAX_CELLS]}
+        table = {**paper_table(), "rows": [["1e300"] * 250_000]}
         assert "cells" in self.reason(lambda: unranked(chain, table))
 
     def test_absent_rows_count_as_work(self, chain):

@@ -9,6 +9,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import sdgrank
+from sdgrank.analysis.overview import overview
+from sdgrank.analysis.trade_off import trade_offs
 from sdgrank.report.ranking import trade_off
 from sdgrank.report.ranking.html import to_html
 from sdgrank.report.toolkit import palette
@@ -67,7 +69,7 @@ def test_an_excluded_generator_shows_the_value_that_fails(paper, report):
 
 
 def test_values_that_differ_only_far_down_are_shown_apart():
-    page = to_html(simple_result({"x": 1}, {"a": [0.999991], "b": [0.999994]}))
+    page = to_html(overview(simple_result({"x": 1}, {"a": [0.999991], "b": [0.999994]})))
     assert ">0.999991<" in page
     assert ">0.999994<" in page
 
@@ -88,14 +90,14 @@ def test_the_page_is_written_when_one_or_none_qualifies(paper, report):
     (paper / "spec.yaml").write_text(spec + "    require: {AD: {max: 0.32}}\n")
     assert "undefined (only one generator is ranked)" in parsed(report()).text
     (paper / "spec.yaml").write_text(spec + "    require: {AD: {max: 0}}\n")
-    assert "No generator meets the requirements." in parsed(report(status=1)).text
+    assert "No generator qualifies." in parsed(report(status=1)).text
 
 
 @pytest.mark.parametrize("ok", [True, False])
 def test_the_ledgers_state_is_shown(paper, ok):
     ledger = SimpleNamespace(id="abc123", sentences=("It says <this>.",), ok=ok)
     page = BeautifulSoup(
-        to_html(sdgrank.rank("spec.yaml", "evaluations.csv"), ledger), "html.parser"
+        to_html(overview(sdgrank.rank("spec.yaml", "evaluations.csv")), ledger), "html.parser"
     )
     assert "abc123 It says <this>." in " ".join(page.select_one("#record").text.split())
     assert ("The ledger does not confirm" in page.text) != ok
@@ -103,10 +105,10 @@ def test_the_ledgers_state_is_shown(paper, ok):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_front_holds_exactly_the_dots_that_none_outdoes(seed):
-    result = random_result(seed)
-    assert "</html>" in to_html(result)
-    plots = trade_off.plots(result, result.purposes["P"])
-    for plot in plots if isinstance(plots, list) else ():
+    result = random_result(seed, scale=seed % 2)
+    assert "</html>" in to_html(overview(result))
+    found = trade_offs(result, result.purposes["P"])
+    for plot in [trade_off.plot(it, ()) for it in found] if isinstance(found, list) else ():
         for dot in plot.dots:
             outdone = any(it != dot and it.x >= dot.x and it.y <= dot.y for it in plot.dots)
             assert dot.is_on_front != outdone
