@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Check, Recorded
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.plan import choose_requests, choose_roles, name_files, spec_warnings
+from sdgrank.evaluation.plot_data import with_plot_data
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.metric import Value
@@ -145,12 +147,20 @@ def evaluate(
 
     evaluator = prepare(real, holdout, roles, seed, spec=spec)
     observer.typed(evaluator.typing)
+    finishers = []
+    if not (metrics or recorded) if charts is None else charts:
+        # The chart of distances takes a search, which is only worth it beside `dcr`.
+        searched = wanted is None or any(it.metric.id == "dcr" for it in wanted)
+        finishers.append(partial(with_plot_data, with_distances=searched))
+    # A spec on the scale cannot be ranked without its anchors.
+    references |= evaluator.real_data.on_scale
     evaluation = engine.evaluate(
         evaluator,
         tables,
         wanted,
-        with_references=references,
-        with_plot_data=not (metrics or recorded) if charts is None else charts,
+        references=engine.REFERENCES if references else (),
+        intervals=references,
+        finishers=finishers,
         jobs=jobs,
         progress=observer.advanced,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sdgrank.core import project
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.files import shipped, write_new
 from sdgrank.core.phrases import listed
@@ -15,7 +16,7 @@ from sdgrank.spec.write import SCHEMA_COMMENT, SCHEMA_FILE
 if TYPE_CHECKING:
     from sdgrank.tables.microdata.data import DataSource
 
-SPEC, EVALUATIONS = "spec.yaml", "evaluations.csv"
+SPEC, EVALUATIONS = project.SPEC.name, project.EVALUATIONS.name
 
 
 @dataclass(frozen=True)

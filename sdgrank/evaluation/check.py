@@ -7,11 +7,12 @@ from pathlib import Path
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
-from sdgrank.evaluation.result import COPY, FRESH, Evaluation, Row
+from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.metrics.metric import Family, Metric, Request
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
 from sdgrank.ranking.evaluations import Evaluations, Label
+from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.spec import model
 from sdgrank.tables.scores.read import read_evaluations
 from sdgrank.tables.scores.sheet import folded
@@ -85,14 +86,14 @@ class Recorded:
 
     @property
     def has_references(self) -> bool:
-        return bool({FRESH, COPY} & set(self.table.rows))
+        return bool({FRESH, INDEPENDENT, COPY} & set(self.table.rows))
 
     def compare(self, evaluation: Evaluation) -> Check:
         table, rows = self.table, {row.name: row for row in evaluation.rows}
         differences = [
             Difference(name, None, None, None, "is in the table, but no file was given for it")
             for name in table.rows
-            if name not in rows and (name not in (FRESH, COPY) or COPY in rows)
+            if name not in rows and (name not in (FRESH, INDEPENDENT, COPY) or COPY in rows)
         ] + [
             Difference(row.name, None, None, None, "is not in the table")
             for row in evaluation.rows

@@ -1,18 +1,17 @@
 """What the HTML report draws of one synthetic table. Only publishable aggregates leave here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sdgrank.evaluation.bins import FEWEST, IntervalBins, Shares, bins_of, published
 from sdgrank.evaluation.measure import measure
+from sdgrank.evaluation.result import Row
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.associations import association_matrix
-from sdgrank.metrics.encoding.spaces import gower_nearest
 from sdgrank.metrics.encoding.table import MISSING, Floats, Table, level_counts
-from sdgrank.metrics.privacy.distances import holdout_to_real, synthetic_to_real
 from sdgrank.metrics.requests import request
 
 MOST_IN_HEAT_MAP = 24
@@ -52,6 +51,10 @@ class PlotData:
     worst_columns: tuple[tuple[str, float], ...]
     """With their Hellinger distances."""
     worst_pairs: tuple[Pair, ...]
+
+
+def with_plot_data(row: Row, comparison: Comparison, *, with_distances: bool) -> Row:
+    return replace(row, plot_data=plot_data(comparison, with_distances=with_distances))
 
 
 def plot_data(comparison: Comparison, *, with_distances: bool = True) -> PlotData:
@@ -117,6 +120,9 @@ def _worst_pairs(real: Table, synthetic: Table) -> tuple[Pair, ...]:
 @cached
 def _reference_distances(real_data: RealData) -> Floats:
     """The holdout's distances or, without one, those from each real row to the other real rows."""
+    from sdgrank.metrics.encoding.spaces import gower_nearest
+    from sdgrank.metrics.privacy.distances import holdout_to_real
+
     if real_data.held_out is not None:
         return holdout_to_real(real_data).distances[:, 0]
     return gower_nearest(real_data.real, real_data.real, k=2).distances[:, 1]
@@ -124,6 +130,8 @@ def _reference_distances(real_data: RealData) -> Floats:
 
 def _distances(comparison: Comparison) -> Distribution:
     """On a fixed logarithmic axis, after a bin for exact copies."""
+    from sdgrank.metrics.privacy.distances import synthetic_to_real  # It loads Numba.
+
     reference = _reference_distances(comparison.real_data)
     per_decade = 4 if len(reference) >= 1000 else 2
     edges = np.append(0, 10 ** (np.arange(-4 * per_decade, 0) / per_decade))

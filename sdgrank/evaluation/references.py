@@ -1,11 +1,24 @@
-"""The reference rows: a copy of the real table, and real rows that no generator has seen."""
+"""The tables behind the reference rows, which show what the numbers mean on this data."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sdgrank.evaluation.subsamples import subsamples
 from sdgrank.metrics.context import Comparison, RealData
-from sdgrank.metrics.encoding.table import shuffled
+from sdgrank.metrics.encoding.table import (
+    Column,
+    Integers,
+    Table,
+    person_ranks,
+    shuffled_order,
+)
+
+_MOST_RANDOM_ROWS = 50_000
+"""Random values lie so far from real ones that more rows would not move an anchor."""
 
 
 def copy_of_real(real_data: RealData) -> Comparison:
@@ -19,9 +32,56 @@ def whole_holdout(real_data: RealData) -> Comparison:
 
 def split_holdout(real_data: RealData) -> Comparison:
     """Half of the holdout plays the synthetic table, and is judged with the other half."""
-    rows = shuffled(real_data.holdout, real_data.seed)
-    fresh = np.arange(len(rows)) % 2 == 0
+    holdout = real_data.holdout
+    fresh = person_ranks(holdout, real_data.seed) % 2 == 0
     if fresh.all():
         fault = "a holdout of one row cannot be split"
-        return Comparison(replace(real_data, held_out=None, holdout_fault=fault), rows)
-    return Comparison(replace(real_data, held_out=rows.take(~fresh)), rows.take(fresh))
+        return Comparison(replace(real_data, held_out=None, holdout_fault=fault), holdout)
+    judge = replace(real_data, held_out=holdout.take_people(~fresh))
+    return Comparison(judge, holdout.take_people(fresh))
+
+
+def thirds(real_data: RealData, count: int) -> Iterator[Comparison]:
+    """Random thirds of the real people, which stand for fresh tables as large as the real one.
+
+    A share in a third of n people differs from that in all n with variance 3/n − 1/n. For n other
+    people it is 1/n + 1/n, which is the same. A holdout, being smaller, differs by more.
+    """
+    real = real_data.real
+    for third in subsamples(real, -(-real.people // 3), count, real_data.seed):
+        yield Comparison(real_data, third)
+
+
+def independent_columns(real_data: RealData) -> Comparison:
+    """Each cell comes from a random real row. Rows keep their people, who mean nothing now."""
+    real, random = real_data.real, np.random.default_rng(real_data.seed)
+    order = shuffled_order(real, real_data.seed)
+    chances = None if real.weights is None else real.weights[order] / real.weights.sum()
+
+    def donors() -> Integers:
+        drawn: Integers = order[random.choice(len(real), len(real), p=chances)]
+        return drawn
+
+    cells = {name: real.values[real.names.index(name)][donors()] for name in sorted(real.names)}
+    table = replace(
+        real,
+        values=tuple(cells[name] for name in real.names),
+        withheld={name: real.withheld[name].take(donors()) for name in sorted(real.withheld)},
+        person=None if real.person is None else real.person[order],
+        weights=None,
+    )
+    return Comparison(real_data, table)
+
+
+def random_values(real_data: RealData) -> Comparison:
+    """What knowing only each column's range or categories gives: no skill at single columns."""
+    real, random = real_data.real, np.random.default_rng(real_data.seed)
+    rows = min(len(real), _MOST_RANDOM_ROWS)
+
+    def uniform(column: Column) -> NDArray[Any]:
+        if column.is_numeric:
+            return column.low + (column.high - column.low) * random.random(rows)
+        return random.integers(bool(column.labels), len(column.labels) + 1, rows, np.int32)
+
+    cells = {it.name: uniform(it) for it in sorted(real.columns, key=lambda column: column.name)}
+    return Comparison(real_data, Table(real.columns, tuple(cells[name] for name in real.names)))

@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING
 
 from sdgrank.core.errors import SdgrankError
 from sdgrank.core.phrases import counted, listed, quoted
-from sdgrank.metrics.metric import Request, Value
+from sdgrank.metrics.metric import Metric, Request, Value
 from sdgrank.ranking.evaluations import Label
+from sdgrank.ranking.leak_verdict import LeakVerdict
 from sdgrank.tables.microdata.roles import Roles, Typing
 
 if TYPE_CHECKING:
     from sdgrank.evaluation.plot_data import PlotData
-
-FRESH = "fresh real rows"
-COPY = "copy of real"
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,8 @@ class Row:
     extra_columns: tuple[str, ...] = ()
     """Those that the real table lacks. Without a header, these names are cells of a row."""
     plot_data: "PlotData | None" = None
+    leak: LeakVerdict | None = None
+    """None for a reference row, and where no leak test was asked for."""
 
     @property
     def label(self) -> Label:
@@ -51,6 +51,19 @@ class Row:
     def cautions(self) -> list[str]:
         extra = [extra_columns_note(self.extra_columns)] if self.extra_columns else []
         return [*extra, *self.notes]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What fresh real rows score on a metric, and what no skill scores."""
+
+    best: float
+    worst: float
+
+    def standing(self, metric: Metric, number: float) -> float:
+        """From 0 at no skill to 1 at fresh real rows. Nothing is earned or lost beyond them."""
+        best, worst = metric.fault(self.best), metric.fault(self.worst)
+        return min(max((metric.fault(number) - worst) / (best - worst), 0.0), 1.0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,12 @@ class Evaluation:
     skipped: Mapping[str, str]
     """The metrics that were neither asked for nor possible, each with what it needs."""
     notes: tuple[str, ...] = ()
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    """By request name, where the reference rows give one."""
+
+    @property
+    def leaks(self) -> dict[str, LeakVerdict]:
+        return {row.name: row.leak for row in self.rows if row.leak}
 
     @property
     def errors(self) -> list[SdgrankError]:

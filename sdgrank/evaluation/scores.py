@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sdgrank.core.phrases import listed
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Value
+from sdgrank.metrics.metric import Cause, Value
 from sdgrank.tables.scores.write import ScoreRow, ScoreTable
 
 
@@ -32,6 +32,6 @@ def why_undefined(values: Mapping[str, Value]) -> list[str]:
     """A line for each reason, with the metrics that share it."""
     names = defaultdict(list)
     for name, value in values.items():
-        if value.number is None:
+        if value.number is None and value.cause is not Cause.NOT_APPLICABLE:
             names[value.reason].append(name)
     return [f"{listed(group, most=len(group))}: {reason}" for reason, group in names.items()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sdgrank.metrics.cache import Cache
 from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Cause, Need, UndefinedError
-from sdgrank.spec.model import Spec
+from sdgrank.spec.model import Model, Points, Spec
 from sdgrank.tables.microdata.roles import Roles
 
 ALPHA = 0.01
@@ -39,11 +39,21 @@ class RealData:
             raise UndefinedError(f"needs {Need.TARGET}", Cause.NEEDS_INPUT)
         return self.real.names.index(self.roles.target)
 
+    @property
+    def on_scale(self) -> bool:
+        """Whether the spec takes reference rows as the anchors of its scale."""
+        return self.spec is not None and self.spec.method.points is Points.SCALE
+
     def lacks(self, needs: tuple[Need, ...]) -> list[Need]:
         """Those of a metric's needs that these inputs do not meet."""
         has_target = self.roles.target is not None
         numeric_target = has_target and self.real.columns[self.target].is_numeric
+        analyses = self.spec.analyses.values() if self.spec else ()
         met = {
+            Need.ANALYSIS: analyses,
+            Need.SURVIVAL_ANALYSIS: any(it.model is Model.COX for it in analyses),
+            Need.RULE: self.spec and self.spec.rules,
+            Need.THREE_COLUMNS: len(self.real.columns) > 2,
             Need.HOLDOUT: self.held_out is not None or self.holdout_fault is not None,
             Need.TARGET: has_target,
             Need.CLASS_TARGET: has_target and not numeric_target,

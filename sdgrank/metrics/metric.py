@@ -8,6 +8,10 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from sdgrank.core.errors import SdgrankError
+from sdgrank.ranking.references import FRESH
+
+RANDOM_VALUES = "random values"
+"""No skill at single columns: uniform within each range. An anchor, but no reference row."""
 
 
 class Family(StrEnum):
@@ -17,8 +21,10 @@ class Family(StrEnum):
     BIVARIATE = "pairs"
     MULTIVARIATE = "population"
     UTILITY = "prediction"
+    LINKED = "linked"
     PRIVACY = "privacy"
     FAIRNESS = "fairness"
+    CUSTOM = "custom"
     COST = "cost"
 
     @property
@@ -35,6 +41,10 @@ class Need(StrEnum):
     NUMERIC_TARGET = "a numeric target"
     QUASI_IDENTIFIERS = "columns.quasi_identifiers"
     SENSITIVE = "columns.sensitive"
+    ANALYSIS = "an entry under analyses"
+    SURVIVAL_ANALYSIS = "a Cox model under analyses"
+    RULE = "an entry under rules"
+    THREE_COLUMNS = "three columns"
     PROTECTED = "columns.protected"
     NUMERIC_COLUMN = "a numeric or date column"
     CATEGORICAL_COLUMN = "a categorical column"
@@ -65,6 +75,19 @@ class Cause(StrEnum):
     TOO_SMALL = "too-small"
     SIZE_ADVANTAGE = "size-advantage"
     DEGENERATE = "degenerate"
+    NOT_APPLICABLE = "not-applicable"
+    FAILED = "failed"
+
+
+class Fresh(StrEnum):
+    """What shows the value that fresh real rows would get, were they as many as the real ones."""
+
+    HOLDOUT = "holdout"
+    """The number of rows makes no difference."""
+    THIRDS = "thirds"
+    """A difference from the real table, which chance makes larger for fewer rows."""
+    REAL = "real"
+    """A score on the holdout, to which the real table's own rows are fresh."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +136,10 @@ class Metric:
     """Whether it stacks both tables, so that it improves as their sizes move apart."""
     resampled: bool = False
     """Whether it is cheap enough to be given an interval by measuring subsamples."""
+    fresh: Fresh = Fresh.HOLDOUT
+    best: float | str = FRESH
+    worst: float | str | None = None
+    """The ends of its scale, each a number or a reference row. Without `worst` it has none."""
     weighted: bool = False
     """Whether it uses survey weights."""
     group: str | None = None
@@ -121,6 +148,12 @@ class Metric:
     @property
     def direction(self) -> str:
         return f"closer to {self.to:g}" if self.better == "closer" else self.better
+
+    def fault(self, number: float) -> float:
+        """The value turned so that lower is better."""
+        if self.to is not None:
+            return abs(number - self.to)
+        return number if self.better == "lower" else -number
 
     def load(self) -> Callable[..., Value]:
         """The function, which takes a `Comparison` and each option by keyword."""

@@ -7,16 +7,17 @@ from itertools import groupby
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from sdgrank.evaluation.result import COPY, FRESH
-from sdgrank.metrics.metric import Family, Metric, Request
+from sdgrank.metrics.metric import Family, Request
+from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.terminal import CAUTION, QUIET
 
 REFERENCE_MEANINGS = {
-    FRESH: "real rows from the holdout, which no generator should beat on privacy",
+    FRESH: "other real people: what a perfect generator would score",
+    INDEPENDENT: "each column drawn by itself: no relationship is kept",
     COPY: "the real table itself: perfect fidelity, no privacy",
 }
-_REFERENCE_KEYS = {FRESH: "fresh", COPY: "copy"}
+_REFERENCE_KEYS = {FRESH: "fresh", INDEPENDENT: "indep", COPY: "copy"}
 _CELL_WIDTH = 5
 
 
@@ -78,12 +79,12 @@ class Grid:
     def _cell(self, column: GridColumn, request: Request) -> Text:
         number = column.numbers[request.name]
         if number is None:
-            return Text("n/a", CAUTION)
+            return Text("-", QUIET) if column.reference else Text("n/a", CAUTION)
         if column.reference:
             return Text(short(number), QUIET)
         rivals = [it.numbers[request.name] for it in self.columns if not it.reference]
-        faults = [_fault(request.metric, rival) for rival in rivals if rival is not None]
-        is_best = _fault(request.metric, number) == min(faults) < max(faults)
+        faults = [request.metric.fault(rival) for rival in rivals if rival is not None]
+        is_best = request.metric.fault(number) == min(faults) < max(faults)
         return Text(short(number), terminal.GOOD if is_best else "")
 
 
@@ -91,9 +92,3 @@ def _label(request: Request) -> str:
     metric = request.metric
     mark = {"lower": "↓", "higher": "↑"}.get(metric.better) or f"→{metric.to:g}"
     return f"  {request.name} {mark}"
-
-
-def _fault(metric: Metric, number: float) -> float:
-    if metric.to is not None:
-        return abs(number - metric.to)
-    return number if metric.better == "lower" else -number

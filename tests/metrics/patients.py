@@ -64,7 +64,7 @@ def value(metric, real, synthetic, holdout=None, roles=None, seed=0, **options):
 def measured(evaluator, synthetic, wanted):
     """One table's values by name, without the reference rows."""
     [row] = evaluate(
-        evaluator, {"synthetic": synthetic}, wanted, with_references=False, jobs=1
+        evaluator, {"synthetic": synthetic}, wanted, references=(), intervals=False, jobs=1
     ).rows
     if row.error:
         raise row.error

@@ -135,12 +135,21 @@ def _join(major: Integers, major_size: int, minor: Integers, minor_size: int) ->
     return joined
 
 
-def counts_if_independent(table: Table, index: int) -> Floats:
-    """What each cell of `pair_counts` would hold if the two columns were unrelated."""
-    pairs = pair_counts(table, index)
-    theirs, own = np.divmod(pairs.cells, table.columns[index].level_count)
-    margins = np.concatenate([level_counts(table, partner) for partner in pairs.partners])
-    expected: Floats = margins[theirs] * (level_counts(table, index) / len(table))[own]
+def margins_at(table: Table, index: int, cells: Integers) -> tuple[Integers, Integers]:
+    """For cells numbered as in `pair_counts`, how many rows have the column's level, and how many
+    the partner's."""
+    theirs, own = np.divmod(cells, table.columns[index].level_count)
+    partners = pair_counts(table, index).partners
+    margins = np.concatenate([level_counts(table, partner) for partner in partners])
+    return level_counts(table, index)[own], margins[theirs]
+
+
+def counts_if_independent(table: Table, index: int, cells: Integers | None = None) -> Floats:
+    """What the cells, or those of `pair_counts`, would hold if the two columns were unrelated."""
+    own, theirs = margins_at(
+        table, index, pair_counts(table, index).cells if cells is None else cells
+    )
+    expected: Floats = theirs * (own / len(table))
     return expected
 
 

@@ -191,18 +191,30 @@ def row_lots(table: Table, seed: int) -> NDArray[np.uint64]:
 
 @cached
 def shuffled(table: Table, seed: int) -> Table:
+    return table.take(shuffled_order(table, seed))
+
+
+def shuffled_order(table: Table, seed: int) -> Integers:
     """The rows in a random order that does not depend on the order they came in."""
-    order = np.argsort(row_lots(table, seed))
-    return table.take(order[np.random.default_rng(seed).permutation(len(table))])
+    return _by_lot(row_lots(table, seed), seed)
+
+
+def person_lots(table: Table, seed: int) -> NDArray[np.uint64]:
+    """Like `row_lots`, for each person: people with equal rows share one."""
+    if table.person is None:
+        return row_lots(table, seed)
+    lots = np.zeros(table.people, np.uint64)
+    np.add.at(lots, table.person, row_lots(table, seed))
+    return lots
 
 
 @cached
 def person_ranks(table: Table, seed: int) -> Integers:
     """Each person's place in a random order that does not depend on the order of the rows."""
-    lots = row_lots(table, seed)
-    if table.person is not None:
-        lots, of_rows = np.zeros(table.people, np.uint64), lots
-        np.add.at(lots, table.person, of_rows)
-    ranks = np.empty(table.people, np.int64)
-    ranks[np.argsort(lots)] = np.random.default_rng(seed).permutation(table.people)
+    ranks = np.empty(table.people, np.int32)
+    ranks[_by_lot(person_lots(table, seed), seed)] = np.arange(table.people)
     return ranks
+
+
+def _by_lot(lots: NDArray[np.uint64], seed: int) -> Integers:
+    return np.argsort(lots)[np.random.default_rng(seed).permutation(len(lots))]

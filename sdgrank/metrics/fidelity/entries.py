@@ -1,13 +1,19 @@
 """The fidelity metrics' entries in the registry. Loads no NumPy."""
 
+from dataclasses import replace
 from math import inf, log
+from typing import Any
 
-from sdgrank.metrics.metric import Family, Metric, Need, Option
+from sdgrank.metrics.metric import RANDOM_VALUES, Family, Fresh, Metric, Need, Option
 from sdgrank.metrics.sources import DANKAR, GONCALVES, SDMETRICS
+from sdgrank.ranking.references import INDEPENDENT
 
 LOG_CLUSTER_FLOOR = 1e-12
 
-_UNIVARIATE = (
+_FOLDS = Option("folds", 3, "Folds of cross-validation", minimum=2, maximum=20)
+_FROM_COUNTS: dict[str, Any] = {"group": "counts", "resampled": True, "fresh": Fresh.THIRDS}
+
+_DISTANCES = (
     Metric(
         "hellinger",
         Family.UNIVARIATE,
@@ -46,6 +52,9 @@ _UNIVARIATE = (
         function="fidelity.univariate:tvd",
         needs=(Need.CATEGORICAL_COLUMN,),
     ),
+)
+_UNIVARIATE = (
+    *(replace(metric, worst=RANDOM_VALUES, **_FROM_COUNTS) for metric in _DISTANCES),
     Metric(
         "support_coverage",
         Family.UNIVARIATE,
@@ -54,6 +63,8 @@ _UNIVARIATE = (
         range=(0, 1),
         source=GONCALVES,
         function="fidelity.univariate:support_coverage",
+        worst=0,
+        **_FROM_COUNTS,
     ),
     Metric(
         "range_adherence",
@@ -63,6 +74,10 @@ _UNIVARIATE = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:range_adherence",
+        best=1,
+        worst=0,
+        group="counts",
+        resampled=True,
     ),
     Metric(
         "missing_gap",
@@ -72,6 +87,8 @@ _UNIVARIATE = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:missing_gap",
+        worst=RANDOM_VALUES,
+        **_FROM_COUNTS,
     ),
 )
 
@@ -85,6 +102,8 @@ _BIVARIATE = tuple(
         source=source,
         function=f"fidelity.bivariate:{name}",
         needs=(Need.TWO_COLUMNS,),
+        worst=INDEPENDENT,
+        **_FROM_COUNTS,
     )
     for name, summary, highest, source in [
         ("pcd", "Difference between the correlation matrices", inf, GONCALVES),
@@ -93,7 +112,36 @@ _BIVARIATE = tuple(
     ]
 )
 
+_DEPENDENCE = Metric(
+    "dependence",
+    Family.BIVARIATE,
+    "Share of the real relationships between columns that is kept",
+    better="higher",
+    range=(-inf, inf),
+    source="sdgrank",
+    function="fidelity.dependence:dependence",
+    needs=(Need.TWO_COLUMNS,),
+    best=1,
+    worst=0,
+    group="counts",
+    resampled=True,
+)
+
 _MULTIVARIATE = (
+    Metric(
+        "detection",
+        Family.MULTIVARIATE,
+        "AUC of boosted trees that tell synthetic rows from real ones",
+        better="lower",
+        range=(0, 1),
+        source=SDMETRICS,
+        function="fidelity.propensity:detection",
+        options=(_FOLDS,),
+        fitted=True,
+        best=0.5,
+        worst=INDEPENDENT,
+        group="boosting",
+    ),
     Metric(
         "pmse",
         Family.MULTIVARIATE,
@@ -102,7 +150,8 @@ _MULTIVARIATE = (
         range=(0, 1),
         source=DANKAR,
         function="fidelity.propensity:pmse",
-        options=(Option("folds", 3, "Folds of cross-validation", minimum=2, maximum=20),),
+        options=(_FOLDS,),
+        group="boosting",
         fitted=True,
         pooled=True,
     ),
@@ -138,6 +187,7 @@ _MULTIVARIATE = (
             range=(0, inf),
             source=GONCALVES,
             function=f"fidelity.cross_classification:cross_classification_{way}",
+            worst=INDEPENDENT,
             needs=(Need.TWO_COLUMNS,),
             fitted=True,
         )
@@ -155,8 +205,9 @@ _MULTIVARIATE = (
         range=(-inf, inf),
         source=SDMETRICS,
         function="fidelity.likelihood:likelihood",
+        worst=INDEPENDENT,
         needs=(Need.HOLDOUT,),
     ),
 )
 
-FIDELITY: tuple[Metric, ...] = (*_UNIVARIATE, *_BIVARIATE, *_MULTIVARIATE)
+FIDELITY: tuple[Metric, ...] = (*_UNIVARIATE, *_BIVARIATE, _DEPENDENCE, *_MULTIVARIATE)

@@ -7,22 +7,50 @@ from scipy.sparse import csr_array
 
 from sdgrank.metrics.algorithms.boosting import binned, held_out_probabilities
 from sdgrank.metrics.algorithms.logit import fitted_probabilities
+from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.features import one_hot
-from sdgrank.metrics.encoding.table import Column, Floats, Table, by_name, row_lots, stack
+from sdgrank.metrics.encoding.table import (
+    Column,
+    Floats,
+    Table,
+    by_name,
+    person_lots,
+    person_of,
+    stack,
+)
 from sdgrank.metrics.metric import UndefinedError, Value
+from sdgrank.metrics.roc import area_under_curve, auc_interval
 from sdgrank.tables.microdata.roles import Kind
 
 FEWEST_ROWS = 10
 
 
 def pmse(comparison: Comparison, *, folds: int) -> Value:
+    probabilities, labels = _boosted(comparison, folds)
+    return _value(
+        probabilities, labels, {"auc": area_under_curve(probabilities, labels), "folds": folds}
+    )
+
+
+def detection(comparison: Comparison, *, folds: int) -> Value:
+    """Unlike `pmse`, it does not shrink as the tables' sizes move apart."""
+    area = area_under_curve(*_boosted(comparison, folds))
+    return Value(
+        area, interval=auc_interval(area, comparison.real.people, comparison.synthetic.people)
+    )
+
+
+@cached
+def _boosted(comparison: Comparison, folds: int) -> tuple[Floats, Floats]:
+    """For each row, the probability that it is synthetic, from trees that have not seen it; and
+    whether it is."""
     both, labels = _labelled(comparison)
     columns = by_name(both)
     categorical = np.array([not both.columns[index].is_numeric for index in columns])
-    lots = row_lots(both, comparison.seed)
+    lots = person_lots(both, comparison.seed)[person_of(both)]
     order = np.argsort(lots)
-    # Equal rows share a fold. Otherwise the model would learn the wrong label for each copy.
+    # A person's rows share a fold, and so do their copies, or the model would learn them by heart.
     fold_of = lots[order] % np.uint64(folds)
     bins, labels = binned(both, columns)[order], labels[order]
     probabilities = np.empty(len(both))
@@ -31,7 +59,7 @@ def pmse(comparison: Comparison, *, folds: int) -> Value:
         if held.all() or np.ptp(labels[~held]) == 0:
             raise UndefinedError("one table has too few distinct rows to spread over the folds")
         probabilities[held] = held_out_probabilities(bins, categorical, labels, held)
-    return _value(probabilities, labels, {"auc": _auc(probabilities, labels), "folds": folds})
+    return probabilities, labels
 
 
 def pmse_logit(comparison: Comparison) -> Value:
@@ -59,9 +87,3 @@ def _value(probabilities: Floats, labels: Floats, details: dict[str, Any]) -> Va
     share = float(labels.mean())
     error = float(np.square(probabilities - share).mean())
     return Value(error, {**details, "if_separable": share * (1 - share)})
-
-
-def _auc(scores: Floats, labels: Floats) -> float:
-    real, synthetic = np.sort(scores[labels == 0]), np.sort(scores[labels == 1])
-    below = np.searchsorted(real, synthetic, "left") + np.searchsorted(real, synthetic, "right")
-    return float(below.mean() / (2 * len(real)))

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from math import inf
 
-from sdgrank.metrics.metric import Family, Metric, Need, Option
+from sdgrank.metrics.metric import Family, Fresh, Metric, Need, Option
 from sdgrank.metrics.sources import DANKAR, HITTMEIR, SDMETRICS
+from sdgrank.ranking.references import INDEPENDENT
 
 MODELS = Option(
     "models",
@@ -23,6 +24,8 @@ _ACCURACY = Metric(
     function="utility.prediction:accuracy",
     needs=(Need.HOLDOUT, Need.CLASS_TARGET),
     options=(MODELS,),
+    fresh=Fresh.REAL,
+    worst=INDEPENDENT,
     fitted=True,
     group="models",
 )
@@ -42,6 +45,7 @@ _PREDICTION = (
         range=(-inf, 1),
         source=SDMETRICS,
         function="utility.prediction:r2",
+        worst=0,
         needs=(Need.HOLDOUT, Need.NUMERIC_TARGET),
     ),
     replace(
@@ -58,6 +62,7 @@ _PREDICTION = (
         summary="Whether synthetic and real rows pick the same best model",
         source=DANKAR,
         function="utility.prediction:best_model_match",
+        worst=None,
         needs=(Need.HOLDOUT, Need.TARGET),
     ),
 )
