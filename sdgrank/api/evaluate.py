@@ -23,7 +23,8 @@ from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.metric import Value
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.report.evaluation import formats
+from sdgrank.evaluation.document import to_document
+from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section
@@ -55,11 +56,16 @@ class EvaluationResult(Report):
     def to_csv(self) -> str:
         return score_table(self.evaluation).to_csv()
 
+    def save_evidence(self, table: str | os.PathLike[str] = "evaluations.csv") -> Path:
+        """Write the aggregates that a dossier draws, beside the table of that name."""
+        return write_evidence(self.evaluation, Path(table))
+
     def to_evaluations(self, spec: Spec) -> Evaluations:
         return score_table(self.evaluation).to_evaluations(spec)
 
     def to_dict(self) -> dict[str, Any]:
-        return formats.to_document(self.evaluation)
+        document: dict[str, Any] = to_document(self.evaluation)
+        return document
 
     def sections(self) -> list[Section]:
         return evaluation_sections.sections(self.evaluation)

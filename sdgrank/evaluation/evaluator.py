@@ -7,6 +7,7 @@ from sdgrank.evaluation.result import Source, extra_columns_note
 from sdgrank.evaluation.units import check_units, with_units
 from sdgrank.metrics.context import ALPHA, Comparison, RealData
 from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
+from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
 from sdgrank.spec.model import Spec
@@ -57,7 +58,7 @@ def prepare(
     table = with_units(learnt.table, roles)
     real_data = RealData(table, None, roles, seed, spec=spec, alpha=alpha)
     if holdout is None:
-        return Evaluator(real_data, learnt.encoder, describe(data), None)
+        return Evaluator(real_data, learnt.encoder, describe(data, table), None)
 
     held_out = read_data(holdout, "The holdout")
     encoded = learnt.encoder.encode(held_out)
@@ -69,8 +70,8 @@ def prepare(
         notes.append(f"{held_out.origin} is not used: {fault}. Hold rows out before generating.")
     else:
         real_data = replace(real_data, held_out=holdout_table)
-    return Evaluator(real_data, encoded.encoder, describe(data), describe(held_out), tuple(notes))
+    return Evaluator(real_data, encoded.encoder, describe(data, table), describe(held_out, holdout_table), tuple(notes))
 
 
-def describe(data: Data) -> Source:
-    return Source(data.origin, data.table.num_rows, data.sha256)
+def describe(data: Data, table: Table) -> Source:
+    return Source(data.origin, len(table), data.sha256, None if table.person is None else table.people)

@@ -22,6 +22,8 @@ class Source:
     origin: str
     rows: int
     sha256: str | None = None
+    people: int | None = None
+    """None where each row is one person."""
 
 
 @dataclass(frozen=True)

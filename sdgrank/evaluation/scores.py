@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from sdgrank.core.phrases import listed
+from sdgrank.evaluation import versions
+from sdgrank.ranking import leak_verdict
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.metrics.metric import Cause, Value
 from sdgrank.tables.scores.write import ScoreRow, ScoreTable
@@ -15,12 +17,18 @@ def score_table(evaluation: Evaluation) -> ScoreTable:
         ScoreRow(
             row.label,
             {name: value.number for name, value in row.values.items()},
-            {"seed": evaluation.seed, "undefined": "; ".join(reasons(row))},
+            {
+                "seed": evaluation.seed,
+                "undefined": "; ".join(reasons(row)),
+                **(row.leak.cells() if row.leak else {}),
+                **interval_cells(row.values),
+                versions.COLUMN: versions.made_by(),
+            },
         )
         for row in evaluation.rows
     ]
     names = [request.name for request in evaluation.requests]
-    after = ["reference", "sha256", "seed", "undefined"]
+    after = ["reference", "sha256", "seed", "undefined", *leak_verdict.COLUMNS, *interval_columns(names), versions.COLUMN]
     return ScoreTable(rows, names, after=after).without_empty_columns()
 
 

@@ -144,6 +144,12 @@ class Metric:
     """Whether it uses survey weights."""
     group: str | None = None
     """Metrics that share slow cached work name one group, and then run on one thread."""
+    plain: str = ""
+    """What it checks, in a few words for a reader who knows no statistics."""
+
+    @property
+    def meaning(self) -> str:
+        return self.plain or self.summary
 
     @property
     def direction(self) -> str:

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.console import Group
 from rich.text import Text
 
 from sdgrank.cli import options
@@ -78,7 +79,7 @@ def command(
         int | None, typer.Option(min=1, metavar="N", help="Threads. [default: every core]")
     ] = None,
     no_references: Annotated[
-        bool, typer.Option("--no-references", help="Omit the copy and the fresh real rows.")
+        bool, typer.Option("--no-references", help="Omit reference rows and intervals.")
     ] = False,
     details: Annotated[
         bool, typer.Option("--details", help="Show values by column, pair and model.")
@@ -100,6 +101,9 @@ def command(
         spec_file = options.SPEC
         tell(Text(f"Using {spec_file}.", terminal.QUIET))
 
+    # A dossier draws on the evidence of a whole evaluation, not of a few metrics.
+    keeps_evidence = output.format == "csv" and output.file is not None and not metrics
+
     from sdgrank.api.evaluate import evaluate
     from sdgrank.cli.observer import Printer
     from sdgrank.report.toolkit.progress import progress_bar
@@ -120,10 +124,12 @@ def command(
             ignore=ignore,
             types=kinds,
             jobs=jobs,
-            charts=output.format == "html",
+            charts=output.format == "html" or keeps_evidence,
             check=check,
             observer=Printer(bar),
         )
+    if output.file and keeps_evidence:
+        result.save_evidence(output.file)
     _write(result, output, details=details)
     status = max((error.exit_status for error in result.evaluation.errors), default=0)
     raise typer.Exit(status or int(bool(result.check and not result.check.confirmed)))
@@ -147,14 +153,19 @@ def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -
 
 def _write(result: "EvaluationResult", output: Output, *, details: bool) -> None:
     from sdgrank.report.evaluation import confirmation, sections, text
+    from sdgrank.report.leaks import leak_sections
 
     if check := result.check:
         output.write(
             text=lambda: confirmation.to_terminal(check), json=lambda: confirmation.to_json(check)
         )
         return
-    if output.format == "csv" and (undefined := sections.undefined_values(result.evaluation)):
-        tell(blocks.to_terminal(undefined))
+    # The verdict must reach the user, whichever file the rest goes to.
+    told = leak_sections(result.evaluation.leaks) if output.file or output.format == "csv" else []
+    if output.format == "csv":
+        told += sections.undefined_values(result.evaluation)
+    if told:
+        tell(Group(blocks.to_terminal(told), ""))
     output.write(
         text=lambda: text.to_terminal(result.evaluation, details=details),
         json=result.to_json,

@@ -22,6 +22,7 @@ _DISTANCES = (
         range=(0, 1),
         source=DANKAR,
         function="fidelity.univariate:hellinger",
+        plain="Each column’s distribution",
     ),
     Metric(
         "kl",
@@ -31,6 +32,7 @@ _DISTANCES = (
         range=(0, inf),
         source=GONCALVES,
         function="fidelity.univariate:kl",
+        plain="Each column’s rare values",
     ),
     Metric(
         "ks",
@@ -40,6 +42,7 @@ _DISTANCES = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:ks",
+        plain="Distributions of numbers",
         needs=(Need.NUMERIC_COLUMN,),
     ),
     Metric(
@@ -50,6 +53,7 @@ _DISTANCES = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:tvd",
+        plain="Shares of categories",
         needs=(Need.CATEGORICAL_COLUMN,),
     ),
 )
@@ -63,6 +67,7 @@ _UNIVARIATE = (
         range=(0, 1),
         source=GONCALVES,
         function="fidelity.univariate:support_coverage",
+        plain="Every kind of value occurs",
         worst=0,
         **_FROM_COUNTS,
     ),
@@ -74,6 +79,7 @@ _UNIVARIATE = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:range_adherence",
+        plain="Values stay in range",
         best=1,
         worst=0,
         group="counts",
@@ -87,6 +93,7 @@ _UNIVARIATE = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.univariate:missing_gap",
+        plain="Shares of missing values",
         worst=RANDOM_VALUES,
         **_FROM_COUNTS,
     ),
@@ -101,14 +108,15 @@ _BIVARIATE = tuple(
         range=(0, highest),
         source=source,
         function=f"fidelity.bivariate:{name}",
+        plain=plain,
         needs=(Need.TWO_COLUMNS,),
         worst=INDEPENDENT,
         **_FROM_COUNTS,
     )
-    for name, summary, highest, source in [
-        ("pcd", "Difference between the correlation matrices", inf, GONCALVES),
-        ("mutual_information", "Difference in pairwise mutual information", inf, "SynthEval"),
-        ("contingency", "Mean total variation distance between two-way tables", 1, SDMETRICS),
+    for name, summary, plain, highest, source in [
+        ("pcd", "Difference between the correlation matrices", "Correlations", inf, GONCALVES),
+        ("mutual_information", "Difference in pairwise mutual information", "Shared information", inf, "SynthEval"),
+        ("contingency", "Mean total variation distance between two-way tables", "Two-way tables", 1, SDMETRICS),
     ]
 )
 
@@ -120,6 +128,7 @@ _DEPENDENCE = Metric(
     range=(-inf, inf),
     source="sdgrank",
     function="fidelity.dependence:dependence",
+    plain="Relationships between columns",
     needs=(Need.TWO_COLUMNS,),
     best=1,
     worst=0,
@@ -136,6 +145,7 @@ _MULTIVARIATE = (
         range=(0, 1),
         source=SDMETRICS,
         function="fidelity.propensity:detection",
+        plain="Rows pass for real ones",
         options=(_FOLDS,),
         fitted=True,
         best=0.5,
@@ -187,6 +197,7 @@ _MULTIVARIATE = (
             range=(0, inf),
             source=GONCALVES,
             function=f"fidelity.cross_classification:cross_classification_{way}",
+            plain="Columns predict each other",
             worst=INDEPENDENT,
             needs=(Need.TWO_COLUMNS,),
             fitted=True,
@@ -205,6 +216,7 @@ _MULTIVARIATE = (
         range=(-inf, inf),
         source=SDMETRICS,
         function="fidelity.likelihood:likelihood",
+        plain="Rows are typical",
         worst=INDEPENDENT,
         needs=(Need.HOLDOUT,),
     ),

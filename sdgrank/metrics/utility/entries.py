@@ -24,6 +24,7 @@ _ACCURACY = Metric(
     function="utility.prediction:accuracy",
     needs=(Need.HOLDOUT, Need.CLASS_TARGET),
     options=(MODELS,),
+    plain="Models trained on it work on real people",
     fresh=Fresh.REAL,
     worst=INDEPENDENT,
     fitted=True,

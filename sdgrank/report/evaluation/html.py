@@ -11,6 +11,8 @@ from sdgrank.evaluation.plot_data import Distribution, PlotData
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Family
+from sdgrank.report import leaks
+from sdgrank.report.evaluation import standing
 from sdgrank.report.grid import short
 from sdgrank.report.toolkit import page
 from sdgrank.report.toolkit.axis import Axis
@@ -57,6 +59,8 @@ def render(evaluation: Evaluation) -> str:
             for family in Family
             if (requests := [it for it in evaluation.requests if it.metric.family is family])
         ],
+        leaks=leaks.grouped(evaluation.leaks),
+        standing=standing,
         cautions=_cautions(evaluation),
         undefined={row.name: reasons(row) for row in evaluation.rows if reasons(row)},
         drawn=drawn,

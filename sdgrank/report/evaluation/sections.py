@@ -7,7 +7,9 @@ from typing import Any
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
-from sdgrank.metrics.metric import Family, Value
+from sdgrank.metrics.metric import Cause, Family, Value
+from sdgrank.report.evaluation.standing import standing_sections
+from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit.blocks import Section, TableBlock, note
 from sdgrank.tables.microdata.roles import Kind, Typing
 
@@ -17,6 +19,7 @@ _OBVIOUS = ("numbers", "words", "dates or times", "true or false")
 def sections(evaluation: Evaluation) -> list[Section]:
     """For pages, which have room for the generators' names."""
     rows = evaluation.rows
+    names = {row.name: row.name for row in rows}
     lines = [
         [each.name, each.metric.direction, *(_cell(row.values[each.name]) for row in rows)]
         for each in evaluation.requests
@@ -25,14 +28,19 @@ def sections(evaluation: Evaluation) -> list[Section]:
         ["metric", "better", *(row.name for row in rows)], lines, "ll" + "r" * len(rows)
     )
     return [
-        Section("Evaluation", summary(evaluation), [grid]),
-        *findings(evaluation, {row.name: row.name for row in rows}),
+        Section("Evaluation", summary(evaluation)),
+        *leak_sections(evaluation.leaks),
+        *standing_sections(evaluation, names),
+        Section("Values", blocks=[grid]),
+        *findings(evaluation, names),
         column_types(evaluation.typing),
     ]
 
 
 def summary(evaluation: Evaluation) -> str:
     parts = [counted(evaluation.real.rows, "real row")]
+    if evaluation.real.people:
+        parts[0] += f" of {counted(evaluation.real.people, 'person', 'people')}"
     if evaluation.holdout:
         parts.append(f"{evaluation.holdout.rows:,} held out")
     if evaluation.roles.target:
@@ -90,7 +98,11 @@ def undefined_values(
 
 
 def _cell(value: Value) -> str:
-    return "undefined" if value.number is None else f"{value.number:.4g}"
+    if value.number is None:
+        return "" if value.cause is Cause.NOT_APPLICABLE else "undefined"
+    if value.interval and value.interval[0] < value.interval[1]:
+        return f"{value.number:.4g} ({value.interval[0]:.3g} to {value.interval[1]:.3g})"
+    return f"{value.number:.4g}"
 
 
 def _section(title: str, lines: Sequence[tuple[str, str]]) -> list[Section]:
@@ -102,11 +114,11 @@ def _weakest(evaluation: Evaluation, row: Row) -> str:
     found: dict[Family, str] = {}
     for request in evaluation.requests if not row.reference else ():
         details, family = row.values[request.name].details, request.metric.family
-        if family is Family.UNIVARIATE and details:
+        if family is Family.UNIVARIATE and "worst" in details:
             worst = details["columns"][details["worst"]]
             if worst != (1 if request.metric.better == "higher" else 0):
                 found.setdefault(family, f"{details['worst']} ({request.name} {worst:.3g})")
-        elif family is Family.BIVARIATE and details and details["worst_pairs"][0]["value"] > 1e-9:
+        elif family is Family.BIVARIATE and "worst_pairs" in details and details["worst_pairs"][0]["value"] > 1e-9:
             pair = details["worst_pairs"][0]
             found.setdefault(family, " × ".join(pair["columns"]))
     return "; ".join(found.values())
@@ -121,7 +133,8 @@ def _value_in_full(value: Value) -> str:
     if value.number is None:
         return f"undefined: {value.reason}"
     parts = [f"{key.replace('_', ' ')}: {_words(part)}" for key, part in value.details.items()]
-    return "\n".join([f"{value.number:.6g}", *parts])
+    interval = f" (95%: {_words(value.interval)})" if value.interval else ""
+    return "\n".join([f"{value.number:.6g}{interval}", *parts])
 
 
 def _words(detail: Any) -> str:

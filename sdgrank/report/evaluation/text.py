@@ -7,6 +7,9 @@ from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.sections import findings, in_full, summary
 from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys
+from collections.abc import Sequence
+from sdgrank.report.evaluation.standing import standing_sections
+from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.terminal import BAD, QUIET
 
@@ -15,8 +18,19 @@ def to_terminal(evaluation: Evaluation, *, details: bool = False) -> RenderableT
     sections = findings(evaluation, _keys(evaluation))
     if details:
         sections += [in_full(row) for row in evaluation.rows if row.error is None]
-    below = [blocks.to_terminal(sections)] if sections else []
-    return terminal.sections([_legend(evaluation), _grid(evaluation), *below])
+    return terminal.sections(
+        [
+            *_rendered(leak_sections(evaluation.leaks)),
+            _legend(evaluation),
+            *_rendered(standing_sections(evaluation, _keys(evaluation))),
+            _grid(evaluation),
+            *_rendered(sections),
+        ]
+    )
+
+
+def _rendered(sections: Sequence[blocks.Section]) -> list[RenderableType]:
+    return [blocks.to_terminal(sections)] if sections else []
 
 
 def _keys(evaluation: Evaluation) -> dict[str, str]:

@@ -1,0 +1,34 @@
+"""The evidence behind a table of scores, which is kept beside it for the dossier."""
+
+import json
+from pathlib import Path
+
+from sdgrank.core.errors import InputError
+from sdgrank.core.files import write_atomically
+from sdgrank.evaluation.document import FORMAT, from_document, to_document
+from sdgrank.evaluation.result import Evaluation
+
+
+def evidence_file(table: Path) -> Path:
+    """`evaluations.evidence.json` for `evaluations.csv`."""
+    return table.with_suffix(".evidence.json")
+
+
+def write_evidence(evaluation: Evaluation, table: Path) -> Path:
+    file = evidence_file(table)
+    read_evidence(table)  # Refuses a file of that name that sdgrank did not write.
+    write_atomically(file, json.dumps(to_document(evaluation), separators=(",", ":")) + "\n")
+    return file
+
+
+def read_evidence(table: Path) -> Evaluation | None:
+    """None if the table has none. The caller holds its values against the table's."""
+    if not (file := evidence_file(table)).exists():
+        return None
+    try:
+        document = json.loads(file.read_bytes())
+        if document["format"] == FORMAT:
+            return from_document(document)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        pass
+    raise InputError(f"{file} is not the evidence that `sdgrank evaluate` writes. Move it away.")
