@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sdgrank.evaluation.holdout import holdout_fault
+from sdgrank.evaluation.named import resolve
 from sdgrank.evaluation.result import Source, extra_columns_note
 from sdgrank.evaluation.units import check_units, with_units
 from sdgrank.metrics.context import ALPHA, Comparison, RealData
@@ -12,7 +13,6 @@ from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.data import Data, DataSource, read_data
-from sdgrank.tables.microdata.named import resolve
 from sdgrank.tables.microdata.roles import Roles, Typing
 
 
@@ -70,8 +70,16 @@ def prepare(
         notes.append(f"{held_out.origin} is not used: {fault}. Hold rows out before generating.")
     else:
         real_data = replace(real_data, held_out=holdout_table)
-    return Evaluator(real_data, encoded.encoder, describe(data, table), describe(held_out, holdout_table), tuple(notes))
+    return Evaluator(
+        real_data,
+        encoded.encoder,
+        describe(data, table),
+        describe(held_out, holdout_table),
+        tuple(notes),
+    )
 
 
 def describe(data: Data, table: Table) -> Source:
-    return Source(data.origin, len(table), data.sha256, None if table.person is None else table.people)
+    return Source(
+        data.origin, len(table), data.sha256, None if table.person is None else table.people
+    )

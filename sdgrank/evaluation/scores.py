@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from sdgrank.core.phrases import listed
 from sdgrank.evaluation import versions
-from sdgrank.ranking import leak_verdict
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.metrics.metric import Cause, Value
+from sdgrank.ranking import leak_verdict
 from sdgrank.tables.scores.write import ScoreRow, ScoreTable
 
 
@@ -21,14 +21,13 @@ def score_table(evaluation: Evaluation) -> ScoreTable:
                 "seed": evaluation.seed,
                 "undefined": "; ".join(reasons(row)),
                 **(row.leak.cells() if row.leak else {}),
-                **interval_cells(row.values),
                 versions.COLUMN: versions.made_by(),
             },
         )
         for row in evaluation.rows
     ]
     names = [request.name for request in evaluation.requests]
-    after = ["reference", "sha256", "seed", "undefined", *leak_verdict.COLUMNS, *interval_columns(names), versions.COLUMN]
+    after = ["reference", "sha256", "seed", "undefined", *leak_verdict.COLUMNS, versions.COLUMN]
     return ScoreTable(rows, names, after=after).without_empty_columns()
 
 

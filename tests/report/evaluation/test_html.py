@@ -8,7 +8,7 @@ import pytest
 
 from sdgrank.evaluation.bins import published
 from sdgrank.evaluation.evaluator import prepare
-from sdgrank.evaluation.plot_data import MOST_IN_HEAT_MAP, pictures
+from sdgrank.evaluation.plot_data import MOST_IN_HEAT_MAP, plot_data
 from tests.browser import (
     DESKTOP,
     PAPER,
@@ -23,7 +23,7 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 
 
 def drawn(real, synthetic=None, holdout=None):
-    return pictures(prepare(real, holdout).compare(real if synthetic is None else synthetic))
+    return plot_data(prepare(real, holdout).compare(real if synthetic is None else synthetic))
 
 
 def only_column(cells, synthetic=None):
@@ -52,8 +52,8 @@ def test_a_category_is_named_only_from_ten_real_rows():
     real = ["common"] * 81 + ["ten"] * 10 + ["nine"] * 9
     column = only_column(real, ["nine"] * 50 + ["invented"] * 25 + ["ten"] * 5 + [None] * 20)
     assert column.labels == ("common", "ten")
-    assert (column.real, column.real_gaps) == ((0.8, 0.1, None), None)
-    assert (column.synthetic, column.synthetic_gaps) == ((None, None, 0.75), 0.2)
+    assert (column.real, column.real_missing) == ((0.8, 0.1, None), None)
+    assert (column.synthetic, column.synthetic_missing) == ((None, None, 0.75), 0.2)
 
 
 def test_a_histogram_counts_each_row_in_its_bin():
