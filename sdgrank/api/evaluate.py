@@ -16,15 +16,15 @@ from sdgrank.api.report import Report
 from sdgrank.core.errors import SdgrankError, UsageError
 from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Check, Recorded
+from sdgrank.evaluation.document import to_document
 from sdgrank.evaluation.evaluator import prepare
+from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.evaluation.plan import choose_requests, choose_roles, name_files, spec_warnings
 from sdgrank.evaluation.plot_data import with_plot_data
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.metric import Value
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.evaluation.document import to_document
-from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section

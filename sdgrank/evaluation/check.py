@@ -8,7 +8,7 @@ from pathlib import Path
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Family, Metric, Request
+from sdgrank.metrics.metric import Metric, Request
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
 from sdgrank.ranking.evaluations import Evaluations, Label
@@ -59,7 +59,7 @@ class Recorded:
     @classmethod
     def read(cls, path: Path, wanted: Sequence[Request], names: model.TableNames) -> "Recorded":
         known = {each.name.casefold(): each for each in (*requests(METRICS), *wanted)}.values()
-        computable = [each for each in known if each.metric.family is not Family.COST]
+        computable = [each for each in known if each.metric.is_computed]
         # Only the names matter for reading.
         columns = [_SEED, *(each.name for each in computable)]
         metrics = {name: model.MetricSpec(name, "", model.Better.HIGHER, name) for name in columns}

@@ -34,7 +34,9 @@ def to_document(evaluation: Evaluation) -> Json:
         "person": roles.person,
         "weight": roles.weight,
         "columns": {it.name: {"type": str(it.kind), "why": it.why} for it in evaluation.typing},
-        "metrics": {it.name: _request(it, evaluation.scales.get(it.name)) for it in evaluation.requests},
+        "metrics": {
+            it.name: _request(it, evaluation.scales.get(it.name)) for it in evaluation.requests
+        },
         "generators": {row.name: _row(row) for row in evaluation.rows if not row.reference},
         "references": {row.name: _row(row) for row in evaluation.rows if row.reference},
         "skipped": dict(evaluation.skipped),
@@ -43,7 +45,12 @@ def to_document(evaluation: Evaluation) -> Json:
 
 
 def _source(source: Source) -> Json:
-    return {"file": source.origin, "rows": source.rows, "people": source.people, "sha256": source.sha256}
+    return {
+        "file": source.origin,
+        "rows": source.rows,
+        "people": source.people,
+        "sha256": source.sha256,
+    }
 
 
 def _request(request: Request, scale: Scale | None) -> Json:
@@ -88,7 +95,9 @@ def from_document(document: Json) -> Evaluation:
         document["holdout"] and _read_source(document["holdout"]),
         Roles(document["target"], person=document.get("person"), weight=document.get("weight")),
         document["seed"],
-        tuple(Typing(name, Kind(it["type"]), it["why"]) for name, it in document["columns"].items()),
+        tuple(
+            Typing(name, Kind(it["type"]), it["why"]) for name, it in document["columns"].items()
+        ),
         tuple(Request(name, _read_metric(it), it["with"]) for name, it in metrics.items()),
         tuple(rows),
         document["skipped"],
@@ -136,7 +145,8 @@ def _read_row(name: str, entry: Json, *, reference: bool) -> Row:
         InputError(entry["error"]) if entry["error"] else None,
         tuple(entry["notes"]),
         plot_data=_read_charts(entry["charts"]) if "charts" in entry else None,
-        leak=leak and LeakVerdict(Finding(leak["finding"]), leak["people"], leak["limit"], leak["detail"]),
+        leak=leak
+        and LeakVerdict(Finding(leak["finding"]), leak["people"], leak["limit"], leak["detail"]),
     )
 
 

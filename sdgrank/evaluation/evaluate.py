@@ -124,6 +124,12 @@ def _read(evaluator: Evaluator, name: str, source: DataSource) -> tuple[Row, Com
         error = UnfinishedError(f"{origin}: {failure.strerror or failure}.")
     else:
         leaked = evaluator.encoder.leaked_identifiers(data)
-        row = Row(name, describe(data, encoded.table), {}, extra_columns=encoded.extra, leaked_identifiers=leaked)
+        row = Row(
+            name,
+            describe(data, encoded.table),
+            {},
+            extra_columns=encoded.extra,
+            leaked_identifiers=leaked,
+        )
         return row, Comparison(evaluator.real_data, encoded.table)
     return Row(name, Source(origin, 0), {}, error=error), None

@@ -7,7 +7,7 @@ from typing import Any
 
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.metrics.metric import Family, Request
+from sdgrank.metrics.metric import Request
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import find_metric, request
 from sdgrank.spec.model import MetricSpec, Spec
@@ -50,7 +50,7 @@ def spec_warnings(spec: Spec) -> Iterator[str]:
                 f"The spec's metric {quoted(name)} is better {spec.metrics[name].better}, "
                 f"but {each.metric.id} is better {each.metric.direction}."
             )
-    others = [n for n in spec.metrics if n not in found or found[n].metric.family is Family.COST]
+    others = [n for n in spec.metrics if n not in found or not found[n].metric.is_computed]
     if found and others:
         yield f"The spec's {listed(map(quoted, others))} will not be computed here."
 

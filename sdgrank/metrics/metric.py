@@ -148,6 +148,11 @@ class Metric:
     """What it checks, in a few words for a reader who knows no statistics."""
 
     @property
+    def is_computed(self) -> bool:
+        """Whether it comes from the tables, and not from a study's run of the generator."""
+        return Need.STUDY not in self.needs
+
+    @property
     def meaning(self) -> str:
         return self.plain or self.summary
 

@@ -25,6 +25,17 @@ _COST = tuple(
     ]
 )
 
+_EPSILON = Metric(
+    "epsilon",
+    Family.PRIVACY,
+    "The privacy budget that the generator declares",
+    better="lower",
+    range=(0, inf),
+    source="Dwork et al. 2006",
+    function=None,
+    needs=(Need.STUDY,),
+)
+
 METRICS: dict[str, Metric] = {
-    metric.id: metric for metric in (*FIDELITY, *UTILITY, *PRIVACY, *_COST)
+    metric.id: metric for metric in (*FIDELITY, *UTILITY, *PRIVACY, _EPSILON, *_COST)
 }

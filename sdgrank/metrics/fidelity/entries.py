@@ -115,8 +115,20 @@ _BIVARIATE = tuple(
     )
     for name, summary, plain, highest, source in [
         ("pcd", "Difference between the correlation matrices", "Correlations", inf, GONCALVES),
-        ("mutual_information", "Difference in pairwise mutual information", "Shared information", inf, "SynthEval"),
-        ("contingency", "Mean total variation distance between two-way tables", "Two-way tables", 1, SDMETRICS),
+        (
+            "mutual_information",
+            "Difference in pairwise mutual information",
+            "Shared information",
+            inf,
+            "SynthEval",
+        ),
+        (
+            "contingency",
+            "Mean total variation distance between two-way tables",
+            "Two-way tables",
+            1,
+            SDMETRICS,
+        ),
     ]
 )
 

@@ -118,7 +118,11 @@ def _weakest(evaluation: Evaluation, row: Row) -> str:
             worst = details["columns"][details["worst"]]
             if worst != (1 if request.metric.better == "higher" else 0):
                 found.setdefault(family, f"{details['worst']} ({request.name} {worst:.3g})")
-        elif family is Family.BIVARIATE and "worst_pairs" in details and details["worst_pairs"][0]["value"] > 1e-9:
+        elif (
+            family is Family.BIVARIATE
+            and "worst_pairs" in details
+            and details["worst_pairs"][0]["value"] > 1e-9
+        ):
             pair = details["worst_pairs"][0]
             found.setdefault(family, " × ".join(pair["columns"]))
     return "; ".join(found.values())

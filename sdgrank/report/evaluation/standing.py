@@ -34,7 +34,10 @@ def standing_sections(evaluation: Evaluation, keys: Mapping[str, str]) -> list[S
     """`keys` says what to call each row."""
     names = [keys[row.name] for row in measured_rows(evaluation)]
     lines = [
-        [f"{request.metric.meaning} ({request.name})", *("n/a" if it is None else f"{it:.0%}" for it in shares)]
+        [
+            f"{request.metric.meaning} ({request.name})",
+            *("n/a" if it is None else f"{it:.0%}" for it in shares),
+        ]
         for request, shares in standings(evaluation)
     ]
     table = TableBlock(["", *names], lines, "l" + "r" * len(names))

@@ -1,14 +1,15 @@
 """An evaluation on the terminal: one line a metric, one column a table."""
 
+from collections.abc import Sequence
+
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.sections import findings, in_full, summary
-from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys
-from collections.abc import Sequence
 from sdgrank.report.evaluation.standing import standing_sections
+from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys
 from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.terminal import BAD, QUIET
