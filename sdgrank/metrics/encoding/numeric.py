@@ -3,20 +3,14 @@
 import numpy as np
 
 from sdgrank.metrics.encoding.table import Column, Floats, Integers
+from sdgrank.tables.microdata.column import Mask
+from sdgrank.tables.microdata.column import tally as tally
 from sdgrank.tables.microdata.roles import Kind
 
 BINS = 10
 LARGE_SHARE = 0.05
 DOUBLE_NOISE = 1e-13
 SINGLE_NOISE = 2.0**-23
-
-
-def tally(values: Floats) -> tuple[Floats, Integers]:
-    """The distinct numbers in order, and how often each occurs."""
-    ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
-    return ordered[starts], np.diff(starts, append=len(ordered))
 
 
 def learn_numbers(name: str, kind: Kind, values: Floats) -> tuple[Column, Floats, Floats]:
@@ -51,7 +45,13 @@ def snap(values: Floats, real: Floats) -> Floats:
     return np.where(found[place] == values, meant[place], values)
 
 
-def _is_noise(left: Floats, right: Floats, tolerance: float) -> np.typing.NDArray[np.bool_]:
+def out_of_range(values: Floats, bad: Mask, column: Column) -> Floats:
+    """Put the bad rows above the real range by its width, so that every metric counts them."""
+    beyond = column.high + (column.high - column.low or max(abs(column.high), 1))
+    return np.where(bad, np.nan_to_num(beyond), values)
+
+
+def _is_noise(left: Floats, right: Floats, tolerance: float) -> Mask:
     difference = np.abs(left - right)
     return (difference > 0) & (difference < np.minimum(tolerance * np.abs(right), 0.5))
 

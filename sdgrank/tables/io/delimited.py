@@ -26,10 +26,18 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return read_limited(sys.stdin.buffer, "stdin", limit)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            return read_limited(stream, str(path), limit)  # type: ignore[arg-type]
+            content = read_limited(stream, str(path), limit)  # type: ignore[arg-type]
     except (gzip.BadGzipFile, EOFError, zlib.error):
         message = "This is not a whole gzip file."
         raise ProblemsError([Problem(str(path), None, "syntax", message)]) from None
+    refuse_lfs_pointer(content, str(path))
+    return content
+
+
+def refuse_lfs_pointer(head: bytes, file: str) -> None:
+    if head.startswith(b"version https://git-lfs.github.com/spec/"):
+        message = "This is a Git LFS pointer, not the file itself. Run `git lfs pull`."
+        raise ProblemsError([Problem(file, None, "syntax", message)])
 
 
 def generator_names(paths: Sequence[Path]) -> dict[Path, str]:

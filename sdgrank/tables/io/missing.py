@@ -1,9 +1,13 @@
 """The one list of the ways to write a missing value, in lower case."""
 
-MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n"})
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "\\n"})
 """What programs write. These are missing in a column of any type."""
 MISSING_MARKS = MISSING_WORDS | {"none", "undefined", "n.a.", "-nan", "?", ".", "-", "--", "–", "—"}
 """These are missing among numbers and dates. Among words, `None` or `?` may be an answer."""
+FORMULA_ERRORS = frozenset(
+    {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#wert!", "#bezug!"}
+)
+"""A spreadsheet's failures, which are no missing values: something was meant to stand there."""
 
 
 def is_missing(text: str) -> bool:

@@ -40,7 +40,10 @@ def read_sheets(path: Path, limit: int) -> dict[str, list[list[str]]]:
 
 
 def _rows(sheet: Any, *, merges: bool) -> list[list[str]]:
-    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = [
+        list(map(_text, row))
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
     # A label merged down several rows belongs to each of them.
     for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
@@ -49,6 +52,8 @@ def _rows(sheet: Any, *, merges: bool) -> list[list[str]]:
 
 
 def _text(cell: object) -> str:
+    if type(cell).__name__ == "CellError":
+        return str(cell.value)  # type: ignore[attr-defined]
     # A workbook keeps every number as a float, and run 1 must not become run 1.0.
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 

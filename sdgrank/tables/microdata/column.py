@@ -1,6 +1,8 @@
 """One column of a data table as it was given, readable as text, numbers or dates."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
@@ -12,16 +14,26 @@ from numpy.typing import NDArray
 from sdgrank.core.phrases import quoted
 from sdgrank.tables.io.missing import MISSING_MARKS
 
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class Declared(Enum):
+    """What a source says of a column that its text does not show."""
+
+    CATEGORIES = auto()
+    NESTED = auto()
+
 
 @dataclass(frozen=True)
 class Parsed:
-    """A column read as numbers: NaN for a missing value, and for a cell that is something else."""
+    """A column read as numbers: NaN where a value is missing or could not be read."""
 
-    values: NDArray[np.float64]
-    first_unread: int | None = None
-    """The index of the first cell that is neither a number nor a missing value."""
-    share_read: float = 1.0
-    """Of the distinct values that are not missing values."""
+    values: Floats
+    unread: Mask | None = None
+    """Which of the column's distinct values could not be read. None if all could."""
+    format: str | None = None
+    latest_year: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,28 +41,51 @@ class Cells:
     origin: str
     name: str
     array: pa.ChunkedArray
+    missing: Collection[str] = ()
+    """Further spellings of a missing value."""
+    declared: Declared | None = None
+    value_labels: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def place(self) -> str:
         return f"{self.origin}: column {quoted(self.name)}"
 
+    @property
+    def is_text(self) -> bool:
+        kind = self.array.type
+        return bool(kind in (pa.string(), pa.large_string()) or pa.types.is_dictionary(kind))
+
+    def head(self, rows: int) -> "Cells":
+        return replace(self, array=self.array[:rows])
+
     @cached_property
-    def _dictionary(self) -> pa.DictionaryArray:
-        array = self.array
-        if pa.types.is_null(array.type):
-            array = array.cast(pa.string())
-        return pc.dictionary_encode(array, null_encoding="encode").combine_chunks()
+    def _dictionary(self) -> tuple[pa.Array, NDArray[np.int32]]:
+        """The values in order of first appearance, and each row's place among them."""
+        array = self.array.cast(pa.string()) if pa.types.is_null(self.array.type) else self.array
+        is_encoded = pa.types.is_dictionary(array.type)
+        whole = array.combine_chunks() if is_encoded else None
+        keys = pa.chunked_array([whole.indices]) if whole is not None else array
+        encoded = pc.dictionary_encode(keys, null_encoding="encode").combine_chunks()
+        values = encoded.dictionary if whole is None else whole.dictionary.take(encoded.dictionary)
+        return values, encoded.indices.to_numpy()
 
     @cached_property
     def distinct(self) -> pa.StringArray:
         """Each value once, as trimmed text; a null is empty text."""
-        return pc.utf8_trim_whitespace(self._dictionary.dictionary.cast(pa.string())).fill_null("")
+        values = self._dictionary[0]
+        text = values.cast(pa.string())
+        if pa.types.is_floating(values.type):
+            # SAS stores ids as floats, which Arrow would write as 1.2345678901e+10.
+            numbers = as_numpy(values)
+            is_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+            digits = pa.array(np.where(is_whole, numbers, 0).astype(np.int64)).cast(pa.string())
+            text = pc.if_else(is_whole, digits, text)
+        return pc.utf8_trim_whitespace(text).fill_null("")
 
-    @cached_property
+    @property
     def positions(self) -> NDArray[np.int32]:
         """Each row's place in `distinct`."""
-        positions: NDArray[np.int32] = self._dictionary.indices.to_numpy()
-        return positions
+        return self._dictionary[1]
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
@@ -58,29 +93,46 @@ class Cells:
         return np.bincount(self.positions)
 
     @cached_property
-    def is_missing(self) -> NDArray[np.bool_]:
-        """Which of `distinct` would be a missing value among numbers or dates."""
-        return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), pa.array(MISSING_MARKS)))
+    def missing_spellings(self) -> frozenset[str]:
+        """`missing` in lower case. Programs may write -99 as -99.0."""
+        spellings = {text.strip().lower() for text in self.missing}
+        return frozenset(spellings | {f"{it}.0" for it in spellings if it.lstrip("-").isdecimal()})
+
+    @cached_property
+    def is_missing(self) -> Mask:
+        """Which of `distinct` would be missing among numbers or dates."""
+        spellings = pa.array(MISSING_MARKS | self.missing_spellings)
+        return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), spellings))
 
     @property
-    def is_gap(self) -> NDArray[np.bool_]:
+    def is_gap(self) -> Mask:
         return self.is_missing
 
     @cached_property
-    def sample(self) -> list[str]:
-        """The first distinct values that are not missing values: enough to rule a reading out."""
-        return [
-            text for text in self.distinct[:200].to_pylist() if text.lower() not in MISSING_MARKS
-        ]
+    def present(self) -> pa.StringArray:
+        return self.distinct.filter(~self.is_missing)
 
-    def spread(self, read: NDArray[np.float64]) -> Parsed:
+    @cached_property
+    def sample(self) -> list[str]:
+        """Some of `present`, from all over the column: enough to rule a reading out."""
+        return spaced(self.present, 200)
+
+    def text(self) -> pa.StringArray:
+        """Each row's trimmed text, or null where it is missing."""
+        return pc.if_else(self.is_missing, None, self.distinct).take(self.positions)
+
+    def spread(self, read: Floats) -> Parsed:
         """From a number for each of `distinct`, NaN where it has none, to one for each row."""
         unread = np.isnan(read) & ~self.is_missing
-        values = read[self.positions]
-        if not unread.any():
-            return Parsed(values)
-        first = int(np.argmax(unread[self.positions]))
-        return Parsed(values, first, 1 - unread.sum() / np.count_nonzero(~self.is_missing))
+        values = np.where(self.is_missing, np.nan, read)[self.positions]
+        return Parsed(values, unread if unread.any() else None)
+
+
+def spaced(text: pa.StringArray, most: int) -> list[str]:
+    """Up to `most` of the values, at even steps."""
+    step = max(1, -(-len(text) // most))
+    values: list[str] = text.take(np.arange(0, len(text), step)).to_pylist()
+    return values
 
 
 def as_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
@@ -88,12 +140,20 @@ def as_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     return converted
 
 
-def matches(text: pa.StringArray, pattern: str) -> NDArray[np.bool_]:
+def matches(text: pa.StringArray, pattern: str) -> Mask:
     """Which values the pattern matches from end to end, in any letter case."""
     return as_numpy(pc.match_substring_regex(text, f"^(?i:{pattern})$"))
 
 
-def floats_where(text: pa.StringArray, readable: NDArray[np.bool_]) -> NDArray[np.float64]:
+def floats_where(text: pa.StringArray, readable: Mask) -> Floats:
     numbers = np.full(len(text), np.nan)
     numbers[readable] = as_numpy(text.filter(readable).cast(pa.float64()))
     return numbers
+
+
+def tally(values: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The distinct numbers in order, and how often each occurs."""
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
+    return ordered[starts], np.diff(starts, append=len(ordered))

@@ -1,29 +1,28 @@
-"""A table of records, real or synthetic, from a file or a DataFrame."""
+"""A table of records, real or synthetic, from a file, a database or a DataFrame."""
 
-import hashlib
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import pyarrow as pa
 
 from sdgrank.core.errors import InputError
-from sdgrank.core.files import MIB, hash_file
+from sdgrank.core.files import hash_file
 from sdgrank.core.phrases import counted, quoted, suggestion
-from sdgrank.tables.io.delimited import read_bytes
-from sdgrank.tables.io.workbook import WORKBOOK_SUFFIXES, read_sheets
-from sdgrank.tables.microdata import records
-from sdgrank.tables.microdata.column import Cells
+from sdgrank.tables.microdata.column import Cells, Declared
+from sdgrank.tables.microdata.formats import reader_for
+from sdgrank.tables.microdata.formats.arrow import read_frame, simplified
+from sdgrank.tables.microdata.formats.contents import Contents
+from sdgrank.tables.microdata.formats.database import read_database
 from sdgrank.tables.microdata.headers import column_names, match_names
+from sdgrank.tables.microdata.source import Database, parse_source
 
 if TYPE_CHECKING:
     import pandas as pd
 
-LARGEST_FILE = 8192 * MIB
 MOST_COLUMNS = 1000
-PARQUET_SUFFIXES = (".parquet", ".pq")
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,13 @@ class Data:
     table: pa.Table
     sha256: str | None = None
     separator: str = ""
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
-    def cells(self, name: str) -> Cells:
-        return Cells(self.origin, name, self.table[name])
+    def cells(self, name: str, missing: Collection[str] = ()) -> Cells:
+        """`missing` has further spellings of a missing value."""
+        labels = self.value_labels.get(name, {})
+        return Cells(self.origin, name, self.table[name], missing, self.declared.get(name), labels)
 
     def spelled(self, name: str) -> str:
         """A name that the user gave, as this table spells it."""
@@ -47,89 +50,46 @@ class Data:
         return found[name]
 
 
-DataSource: TypeAlias = "Data | str | PathLike[str] | pd.DataFrame | pa.Table"
+DataSource: TypeAlias = "Data | str | PathLike[str] | Database | pd.DataFrame | pa.Table"
 
 
 def read_data(source: DataSource, name: str = "The table") -> Data:
-    """`name` stands for a table that is no file in messages."""
+    """`name` stands for a DataFrame in messages."""
     if isinstance(source, Data):
-        data = source
-    elif isinstance(source, str | PathLike):
-        data = _read_file(Path(source))
-    else:
-        data = Data(name, _tidy(_from_frame(source, name), name))
-    if not data.table.num_rows:
-        raise InputError(f"{data.origin} has no rows of data.")
-    if data.table.num_columns > MOST_COLUMNS:
+        return source
+    if not isinstance(source, str | PathLike | Database):
+        return as_data(read_frame(source, name), name)
+    place = parse_source(source)
+    if isinstance(place, Database):
+        return as_data(read_database(place), str(place))
+    return as_data(reader_for(place)(place), str(place), place)
+
+
+def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
+    table = contents.table
+    if not table.num_rows:
+        raise InputError(f"{origin} has no rows of data.")
+    if table.num_columns > MOST_COLUMNS:
         raise InputError(
-            f"{data.origin} has {counted(data.table.num_columns, 'column')}, "
+            f"{origin} has {counted(table.num_columns, 'column')}, "
             f"past the limit of {MOST_COLUMNS:,}."
         )
-    return data
+    declared = {}
+    if contents.is_typed:
+        table = table.rename_columns(column_names(table.column_names, origin))
+        declared = _declared(table.schema)
+        table = pa.table(list(map(simplified, table.columns)), names=table.column_names)
+    sha256 = contents.sha256 or (hash_file(file) if file else None)
+    return Data(origin, table, sha256, contents.separator, declared, contents.value_labels)
 
 
-def _read_file(path: Path) -> Data:
-    origin, suffix = str(path), path.suffix.lower()
-    if suffix in PARQUET_SUFFIXES:
-        return Data(origin, _tidy(_from_parquet(path), origin), hash_file(path))
-    if suffix in WORKBOOK_SUFFIXES:
-        sheets = read_sheets(path, LARGEST_FILE)
-        return Data(origin, records.from_sheets(sheets, origin), hash_file(path))
-    content = read_bytes(path, LARGEST_FILE)
-    # Hash what was read: a pipe cannot be read twice.
-    digest = hash_file(path) if suffix == ".gz" else hashlib.sha256(content).hexdigest()
-    table, separator = records.from_text(content, origin)
-    return Data(origin, table, digest, separator)
-
-
-def _from_parquet(path: Path) -> pa.Table:
-    from pyarrow.parquet import ParquetFile
-
-    with path.open("rb") as stream:
-        try:
-            table = ParquetFile(stream).read()
-        except (pa.ArrowException, OSError):
-            raise InputError(f"{path} is not a whole Parquet file.") from None
-    return table.select(
-        [i for i, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
-    )
-
-
-def _from_frame(frame: Any, origin: str) -> pa.Table:
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "iloc"):
-            return pa.table(frame)
-        raise InputError(f"{origin} is a {type(frame).__name__}. Give a path or a DataFrame.")
-    arrays = [_from_series(series) for _, series in frame.items()]
-    return pa.table(arrays, names=[str(name) for name in frame.columns])
-
-
-def _from_series(series: Any) -> pa.Array | pa.ChunkedArray:
-    """Intervals, periods and mixed values are read as they would be from a file."""
-    with suppress(pa.ArrowException, OverflowError):
-        array = pa.array(series, from_pandas=True)
-        values = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
-        if not isinstance(values, pa.BaseExtensionType):
-            return array
-    return pa.array(series.astype("string"), from_pandas=True)
-
-
-def _tidy(table: pa.Table, origin: str) -> pa.Table:
-    """Leave only the types that a cell of a spreadsheet could have."""
-    names = column_names(table.column_names, origin)
-    columns = []
-    for name, column in zip(names, table.columns, strict=True):
-        if pa.types.is_dictionary(column.type):
-            column = column.cast(column.type.value_type)
-        try:
-            if pa.types.is_decimal(column.type) or pa.types.is_float16(column.type):
-                column = column.cast(pa.float64())
-            elif not pa.types.is_primitive(column.type) and not pa.types.is_null(column.type):
-                column = column.cast(pa.large_string())
-        except pa.ArrowException:
-            raise InputError(
-                f"{origin}: column {quoted(name)} holds {column.type}, which is not a number, "
-                "a date or text. Convert it or drop it."
-            ) from None
-        columns.append(column)
-    return pa.table(columns, names=names)
+def _declared(schema: pa.Schema) -> dict[str, Declared]:
+    """A table of nothing but text, as a CSV import leaves it, declares nothing."""
+    texts = (pa.string(), pa.large_string(), pa.string_view())
+    found = {}
+    for column in schema if any(kind not in texts for kind in schema.types) else ():
+        if pa.types.is_dictionary(column.type) or column.type in texts:
+            found[column.name] = Declared.CATEGORIES
+        elif pa.types.is_nested(column.type):
+            found[column.name] = Declared.NESTED
+    return found

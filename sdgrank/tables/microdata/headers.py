@@ -5,14 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.tables.io.delimited import SAMPLE_ROWS
 from sdgrank.tables.io.extent import extent, find_header
-from sdgrank.tables.io.missing import MISSING_MARKS, MISSING_WORDS
+from sdgrank.tables.io.missing import MISSING_MARKS, MISSING_WORDS, is_missing
+from sdgrank.tables.microdata.column import Cells
 
 UNNAMED = "Unnamed: "
 """How pandas names a column with no header, which is where it and R write row labels."""
+_NO_HEADER = "the first row looks like data. Add a row of column names, or rename the columns."
+_ROWS_COMPARED = 2000
 _DIGITS = re.compile(r"-?\d+([-.,/: ]\d+)*")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 
@@ -48,7 +54,32 @@ def _refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
             above_numbers.append(is_number)
     # Words that occur once, such as a person's name, look like any header. Numbers do not.
     if like_data > len(header) / 2 or (above_numbers and all(above_numbers)):
-        raise InputError(f"{origin}: the first row looks like data. Add a row of column names.")
+        raise InputError(f"{origin}: {_NO_HEADER}")
+
+
+def refuse_record_as_header(table: pa.Table, origin: str) -> None:
+    """In a table of words only, a first row gives itself away by values that recur below it."""
+    recurring, alike = 0, True
+    for name in table.column_names:
+        cells = Cells(origin, name, table[name]).head(_ROWS_COMPARED)
+        if name.startswith(UNNAMED) or is_missing(name):
+            continue
+        shapes = {_shape(text) for text in cells.sample}
+        is_code = shapes == {_shape(name)} and re.search(r"\w\d\d|@", name) and not name.isdigit()
+        recurring += bool(is_code) or (
+            not name.isdigit() and pc.index(cells.distinct, name).as_py() >= 0
+        )
+        alike &= _shape(name, runs=True) in {_shape(text, runs=True) for text in cells.sample}
+    if recurring > table.num_columns / 2 or (recurring and alike):
+        raise InputError(f"{origin}: {_NO_HEADER}")
+
+
+def _shape(text: str, *, runs: bool = False) -> str:
+    """`E11.9` is `A00.0`. With `runs`, any words are `a` and any digits `0`."""
+    shape = "".join(
+        "0" if it.isdigit() else "A" if it.isupper() else "a" if it.isalpha() else it for it in text
+    )
+    return re.sub(r"0+", "0", re.sub(r"(?<=[Aa])[Aa' .-]+", "", shape)) if runs else shape
 
 
 def _is_year_above_values(cell: str, below: Sequence[str]) -> bool:

@@ -91,7 +91,7 @@ def test_other_containers(tmp_path):
     "table",
     [
         FRAME.astype(object),
-        FRAME.astype("category"),
+        FRAME.astype({"town": "category", "insured": "category", "seen": "category"}),
         FRAME.convert_dtypes(),
         FRAME.convert_dtypes(dtype_backend="pyarrow"),
         FRAME.assign(age=["46", 31, 58.0, 31], seen=FRAME.seen.dt.date),
@@ -148,8 +148,6 @@ def test_refusals_name_the_file_and_the_cause_but_no_cell(tmp_path, cause):
 def test_other_refusals(tmp_path):
     with pytest.raises(InputError, match="not a whole Parquet file"):
         read_data(write(tmp_path, CLEAN, "data.parquet"))
-    with pytest.raises(InputError, match='column "a" holds list'):
-        read_data(pd.DataFrame({"a": [[1], [2]]}))
     with pytest.raises(InputError, match=r"is a list\. Give a path or a DataFrame"):
         read_data([1, 2])
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:

@@ -46,7 +46,7 @@ def encoded(real, synthetic=None, **roles):
         ("last_name", [f"Smith{i % 30}" for i in range(1000)], "identifier"),
         ("subject", [f"course {i % 30}" for i in range(1000)], "categorical"),
         ("ward_id", np.arange(1000) // 40, "numeric"),
-        ("seen", pd.date_range("2020-01-01", periods=ROWS).strftime("%Y%m%d"), "numeric"),
+        ("seen", pd.date_range("2020-01-01", periods=ROWS).strftime("%Y%m%d"), "date"),
         ("turnover", RANDOM.integers(10**7, 10**8, ROWS), "numeric"),
         ("x", [f"{i} {street} Road" for i in range(50) for street in "AB"], "identifier"),
         ("card", RANDOM.integers(10**15, 10**16, ROWS), "identifier"),
@@ -88,7 +88,7 @@ def test_roles_and_types_overrule_the_guess():
         ({"types": {"x": "number"}}, 'cannot be "number". Did you mean "numeric"'),
         ({"target": "x", "ignore": ("x",)}, "both named for a metric and left out"),
         ({"ignore": ("x", "other")}, "no column to measure"),
-        ({"types": {"x": "numeric"}}, "data row 1: the cell is not a number"),
+        ({"types": {"x": "numeric"}}, "data row 1 and 1 more: the cell is not a number"),
     ],
 )
 def test_wrong_roles(roles, message):
@@ -143,9 +143,9 @@ def test_times_of_day_count():
     assert encoded(["1970-01-02 12:15 AM", "1970-01-02 1:00:30 pm"]) == [87300, 86400 + 46830]
 
 
-def test_a_date_that_does_not_exist_is_refused():
+def test_a_real_date_that_does_not_exist_is_refused():
     with pytest.raises(InputError, match="data row 2: the cell is not a date"):
-        encoded(["2023-01-31"], ["2023-02-28", "2023-02-30"])
+        encoded(["2023-02-28", "2023-02-30"], types={"x": "date"})
 
 
 def test_one_value_however_it_is_spelled():
@@ -153,7 +153,7 @@ def test_one_value_however_it_is_spelled():
         [46, 46, 7], ["46.0", " 46", "46.00000000000001", "7"], types={"x": "categorical"}
     ) == [1, 1, 1, 2]
     assert encoded(["Male", "MALE", "male.", "ｍale", "other", "other"]) == [1, 1, 1, 1, 2, 2]
-    assert encoded([0, 1], ["True", "false"]) == [1, 0]
+    assert encoded([0, 1], ["True", "false"]) == [2, 1]
     assert encoded(["yes", "yes", "no"], [True, False]) == [1, 2]
     assert encoded([0.3, 0.1 + 0.2, 1.5]) == [0.3, 0.3, 1.5]
     real = [7.925, 31.63295454721817, 123456.7]
@@ -187,14 +187,14 @@ def test_real_identifiers_that_reappear_are_counted():
     assert encoder.leaked_identifiers(read_data(frame([1], "unrelated"))) == {}
 
 
-@pytest.mark.parametrize("spelling", ["{}.5 kg", "0 days 00:00:{:02}"])
-def test_a_measurement_with_its_unit_is_not_left_out_as_an_identifier(spelling):
+def test_a_measurement_with_its_unit_is_not_left_out_as_an_identifier():
     with pytest.raises(InputError, match='column "x" holds numbers with a unit'):
-        prepare(frame([spelling.format(number) for number in range(50)]))
+        prepare(frame([f"{number}.5 kg" for number in range(50)]))
 
 
 def test_yes_and_no_stand_for_a_real_one_and_zero():
-    assert encoded([0, 1, 1], ["Yes", "no", "yes"]) == [1, 0, 1]
+    assert encoded([0, 1, 1], ["Yes", "no", "yes"]) == [1, 2, 1]
+    assert encoded([0, 1], ["Yes", "no"], types={"x": "numeric"}) == [1, 0]
 
 
 def test_names_that_differ_in_punctuation_alone_are_not_confused():

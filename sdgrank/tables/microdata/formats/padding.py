@@ -37,7 +37,7 @@ def _ends_with_totals(table: pa.Table) -> bool:
     return (
         _TOTAL.fullmatch(first.strip()) is not None
         and not any(re.search("[a-zA-Z]{2}", cell) for cell in others)
-        and pc.index(table.column(0), first).as_py() == len(table) - 1
+        and pc.index(table.column(0).cast(pa.string()), first).as_py() == len(table) - 1
     )
 
 

@@ -1,9 +1,10 @@
 """The records of a text file or a workbook, as an Arrow table of text."""
 
 import csv
+import hashlib
 import io
-from collections.abc import Mapping
 from itertools import islice
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,22 +13,37 @@ import pyarrow.csv
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import MIB, decode
 from sdgrank.core.phrases import counted, listed, quoted
-from sdgrank.tables.io.delimited import SAMPLE_ROWS, find_separator, split_rows
+from sdgrank.tables.io.delimited import find_separator, read_bytes, split_rows
 from sdgrank.tables.io.extent import extent, find_footer
-from sdgrank.tables.microdata.headers import read_header
-from sdgrank.tables.microdata.padding import without_padding
+from sdgrank.tables.io.workbook import read_sheets
+from sdgrank.tables.microdata.formats.contents import Contents
+from sdgrank.tables.microdata.formats.padding import without_padding
+from sdgrank.tables.microdata.headers import read_header, refuse_record_as_header
 
+LARGEST_FILE = 8192 * MIB
+_FIRST_ROWS = 1000
 _LONGEST_ROW = 16 * MIB
 _LONGEST_FOOTER = 2**16
 
 
-def from_text(content: bytes, origin: str) -> tuple[pa.Table, str]:
-    """The table and its separator."""
-    utf8 = content if content.isascii() else decode(content).encode()
+def read_text(path: Path) -> Contents:
+    utf8 = read_bytes(path, LARGEST_FILE)
+    # Hash what was read: a pipe cannot be read twice.
+    sha256 = None if path.suffix.lower() == ".gz" else hashlib.sha256(utf8).hexdigest()
+    if not utf8.isascii():
+        utf8 = decode(utf8).encode()
     if b"\0" in utf8[:MIB]:
-        raise InputError(f"{origin} is not text. Give CSV, or name it .parquet or .xlsx if it is.")
+        raise InputError(
+            f"{path} is not text. If it is in another format, end its name to match, as in "
+            ".parquet, .xlsx, .sav, .dta or .sas7bdat."
+        )
     separator = find_separator(utf8[:MIB].decode(errors="ignore"))
-    first_rows = list(islice(split_rows(utf8, separator), 2 * SAMPLE_ROWS))
+    table = _records(utf8, separator, str(path))
+    return Contents(table, is_typed=False, separator=separator, sha256=sha256)
+
+
+def _records(utf8: bytes, separator: str, origin: str) -> pa.Table:
+    first_rows = list(islice(split_rows(utf8, separator), _FIRST_ROWS))
     # Arrow takes a quotation mark for text if a space stands before it.
     if (padded := f'{separator} "'.encode()) in utf8 and _is_padded(utf8, separator):
         utf8 = utf8.replace(padded, padded.replace(b' "', b'"'))
@@ -35,18 +51,19 @@ def from_text(content: bytes, origin: str) -> tuple[pa.Table, str]:
     start = _offset(utf8, separator, header + 1)
     end = len(utf8) if len(names) == 1 else _footer_offset(utf8, separator, start)
     try:
-        table = _parse(pa.py_buffer(utf8)[start:end], names, separator)
+        table = _parse(pa.py_buffer(utf8)[start:end], _types(names, first_rows), separator)
     except pa.ArrowInvalid:
         _check_rows(utf8[start:end], len(names), separator, header + 2, origin)
         raise InputError(f"{origin} has a row past the limit of 16 MiB.") from None
     # Arrow lets a stray quotation mark take the following rows into its cell.
     if b'"' in utf8 and any(map(_has_line_breaks, table.columns)):
         _check_rows(utf8[start:end], len(names), separator, header + 2, origin)
-    return without_padding(table), separator
+    return _finished(table, origin)
 
 
-def from_sheets(sheets: Mapping[str, list[list[str]]], origin: str) -> pa.Table:
-    """A sheet of one column beside a wider one holds notes."""
+def read_workbook(path: Path) -> Contents:
+    sheets, origin = read_sheets(path, LARGEST_FILE), str(path)
+    # A sheet of one column beside a wider one holds notes.
     tables = {name: rows for name, rows in sheets.items() if len(rows[0]) > 1} or sheets
     if len(tables) > 1:
         raise InputError(
@@ -58,7 +75,21 @@ def from_sheets(sheets: Mapping[str, list[list[str]]], origin: str) -> pa.Table:
     body = rows[header + 1 : find_footer(rows) if len(names) > 1 else None]
     columns = zip(*body, strict=True) if body else [()] * len(names)
     arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
-    return without_padding(pa.table(arrays, names=names))
+    return Contents(_finished(pa.table(arrays, names=names), origin), is_typed=False)
+
+
+def _finished(table: pa.Table, origin: str) -> pa.Table:
+    table = without_padding(table)
+    refuse_record_as_header(table, origin)
+    return table
+
+
+def _types(names: list[str], rows: list[list[str]]) -> dict[str, pa.DataType]:
+    """Text that repeats is held once, with a small number for each row."""
+    columns = list(zip(*(row for row in rows if len(row) == len(names)), strict=True))
+    repeats = [len(set(column)) < len(column) * 0.8 for column in columns] or [False] * len(names)
+    kinds = (pa.dictionary(pa.int32(), pa.string()) if it else pa.string() for it in repeats)
+    return dict(zip(names, kinds, strict=True))
 
 
 def _is_padded(utf8: bytes, separator: str) -> bool:
@@ -83,18 +114,20 @@ def _footer_offset(utf8: bytes, separator: str, start: int) -> int:
     return len(utf8) if ends_a_quoted_cell else len(utf8) - len(footer)
 
 
-def _parse(body: pa.Buffer, names: list[str], separator: str) -> pa.Table:
+def _parse(body: pa.Buffer, types: dict[str, pa.DataType], separator: str) -> pa.Table:
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.strip(f"{separator} \t\x1a") else "skip"
 
     return pyarrow.csv.read_csv(
         pa.BufferReader(body if len(body) else b"\n"),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=_LONGEST_ROW, use_threads=False),
+        pyarrow.csv.ReadOptions(
+            column_names=list(types), block_size=_LONGEST_ROW, use_threads=False
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
+            column_types=types,
             null_values=[""],
             strings_can_be_null=True,
         ),
@@ -102,7 +135,14 @@ def _parse(body: pa.Buffer, names: list[str], separator: str) -> pa.Table:
 
 
 def _has_line_breaks(column: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column, "[\\r\\n]")).as_py())
+    texts = (getattr(chunk, "dictionary", chunk) for chunk in column.chunks)
+    return any(pc.match_substring_regex(text, "[\\r\\n]").true_count for text in texts)
+
+
+def _holds_records(cell: str, width: int, separator: str) -> bool:
+    """Whether a cell's lines have just the separators of whole rows, too often for chance."""
+    breaks = len(cell.splitlines()) - 1
+    return breaks > 0 and cell.count(separator) == breaks * (width - 1) >= 10
 
 
 def _check_rows(body: bytes, width: int, separator: str, first: int, origin: str) -> None:
@@ -114,6 +154,11 @@ def _check_rows(body: bytes, width: int, separator: str, first: int, origin: str
                 raise InputError(
                     f"{origin}: row {number} has {counted(len(row), 'cell')}, but the header has "
                     f"{width}. Is the file cut short, or a separator inside a cell not quoted?"
+                )
+            if any(_holds_records(cell, width, separator) for cell in row):
+                raise InputError(
+                    f"{origin}: row {number} has a quotation mark that is closed only rows later. "
+                    "Remove it, or double it inside a quoted cell."
                 )
     except csv.Error:
         raise InputError(

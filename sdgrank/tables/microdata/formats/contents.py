@@ -1,0 +1,18 @@
+"""What the reader of any format returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Contents:
+    table: pa.Table
+    is_typed: bool = True
+    """Whether the format declares a type for each column, as CSV and workbooks do not."""
+    separator: str = ""
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By column, the label of each code. The table holds the labels."""
+    sha256: str | None = None
+    """Only where it is not the hash of a file that can be read again."""

@@ -1,0 +1,72 @@
+"""SAS, SPSS and Stata files, with their value labels, dates and declared missing values."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sdgrank.core.errors import InputError, UsageError
+from sdgrank.tables.microdata.formats.arrow import read_frame
+from sdgrank.tables.microdata.formats.contents import Contents
+
+# The program, and pyreadstat's function.
+SUFFIXES = {
+    ".sas7bdat": ("SAS", "read_sas7bdat"),
+    ".xpt": ("SAS transport", "read_xport"),
+    ".sav": ("SPSS", "read_sav"),
+    ".zsav": ("SPSS", "read_sav"),
+    ".por": ("SPSS portable", "read_por"),
+    ".dta": ("Stata", "read_dta"),
+}
+
+
+def read_statistical(path: Path) -> Contents:
+    program, function = SUFFIXES[path.suffix.lower()]
+    try:
+        import pyreadstat
+    except ImportError:
+        raise UsageError(
+            f'Reading the {program} file {path} needs pip install "sdgrank[statistics]".'
+        ) from None
+    path.stat()  # A missing file raises what it does in every other format.
+    read = getattr(pyreadstat, function)
+    try:
+        try:
+            frame, about = read(path)
+        except UnicodeDecodeError:  # Transport files and old Stata files name no encoding.
+            frame, about = read(path, encoding="WINDOWS-1252")
+        labels = dict(about.variable_value_labels)
+        if program == "SAS" and (catalog := _catalog(path)):
+            formats = pyreadstat.read_sas7bcat(catalog)[1].value_labels
+            labels = {name: formats.get(it, {}) for name, it in about.variable_to_label.items()}
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        cause = "its text is in an unknown encoding" if isinstance(error, UnicodeError) else error
+        raise InputError(f"{path} cannot be read as a {program} file: {cause}.") from None
+    value_labels = {}
+    for name, by_code in labels.items():
+        codes = frame[name].replace("", None).dropna().unique()
+        # Labels on a few values only, such as the ends of a scale, leave a column as it is.
+        if len(codes) and all(code in by_code for code in codes):
+            by_code = _distinct_labels(by_code)
+            frame[name] = frame[name].map(by_code).astype("category")
+            value_labels[name] = {_code(code): label for code, label in by_code.items()}
+    return Contents(read_frame(frame, str(path)).table, value_labels=value_labels)
+
+
+def _catalog(path: Path) -> Path | None:
+    """SAS keeps value labels in a file of their own."""
+    beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next(filter(Path.is_file, beside), None)
+
+
+def _distinct_labels(labels: Mapping[Any, str]) -> dict[Any, str]:
+    """Two codes with one label stay two categories."""
+    counts = Counter(labels.values())
+    return {
+        code: label if label.strip() and counts[label] == 1 else f"{label} ({_code(code)})"
+        for code, label in labels.items()
+    }
+
+
+def _code(code: object) -> str:
+    return str(code).removesuffix(".0")

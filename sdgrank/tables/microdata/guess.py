@@ -1,0 +1,201 @@
+"""The one guess at what a column of the real table holds."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdgrank.core.errors import InputError
+from sdgrank.tables.microdata import identifiers
+from sdgrank.tables.microdata.column import Cells, Declared, Floats, Parsed, matches, tally
+from sdgrank.tables.microdata.data import Data
+from sdgrank.tables.microdata.dates import (
+    may_be_dates,
+    may_be_durations,
+    read_dates,
+    read_durations,
+)
+from sdgrank.tables.microdata.headers import UNNAMED
+from sdgrank.tables.microdata.identifiers import FEW, Sign
+from sdgrank.tables.microdata.names import hint_in
+from sdgrank.tables.microdata.numbers import may_be_numbers, read_numbers
+from sdgrank.tables.microdata.roles import Kind, Roles, Typing
+from sdgrank.tables.microdata.values import refuse_bad_cells, refuse_formula_errors
+
+_MOST_MISSING_SPELLINGS = 5
+_CLOCK = re.compile(r"(?<![\w:])\d\d:\d\d:\d\d(?!:)")
+_WITH_UNIT = re.compile(r"-?\d[\d.,]* (\D{1,12})")
+
+
+@dataclass(frozen=True)
+class Reading:
+    typing: Typing
+    numbers: Floats | None = None
+    """The values, if they are numbers or dates."""
+    sign: Sign | None = None
+
+    @classmethod
+    def of(cls, typing: Typing, parsed: Parsed, cells: Cells) -> "Reading":
+        refuse_bad_cells(parsed, typing.kind, cells)
+        mended = typing.mended or parsed.latest_year is not None
+        found = replace(typing, format=parsed.format, latest_year=parsed.latest_year, mended=mended)
+        return cls(found, parsed.values)
+
+
+class Guess:
+    """A column that the user has named for some metric is never taken for an identifier."""
+
+    def __init__(self, cells: Cells, data: Data, roles: Roles) -> None:
+        self._cells, self._data = cells, data
+        self._is_target = cells.name == roles.target
+        self._is_named = cells.name in (*roles.measured, roles.order)
+        self._latest_year = roles.latest_year.get(cells.name)
+
+    def reading(self) -> Reading:
+        cells = self._cells
+        if cells.array.null_count == len(cells.array):
+            return self._as(Kind.CATEGORICAL, "all blank")
+        if cells.declared is Declared.NESTED:
+            return self._as(Kind.TEXT, "lists or other nested values")
+        if cells.value_labels:
+            return self._as(Kind.CATEGORICAL, "labelled values")
+        if cells.name.startswith(UNNAMED) and not self._is_named and _are_row_labels(cells):
+            return self._as(Kind.IDENTIFIER, "row labels")
+        return self._as_numbers() or self._as_times() or self._as_words()
+
+    def _as(self, kind: Kind, why: str, *, mended: bool = False) -> Reading:
+        return Reading(Typing(self._cells.name, kind, why, mended=mended))
+
+    def _as_numbers(self) -> Reading | None:
+        cells = self._cells
+        if not may_be_numbers(cells):
+            return None
+        parsed = read_numbers(cells, self._data)
+        distinct, counts = tally(parsed.values)
+        is_whole = bool((distinct == np.floor(distinct)).all())
+        if is_whole and (dated := self._as_digit_dates(distinct)):
+            return dated
+        if _are_codes(cells, distinct):
+            return self._as_words("codes, kept as written")
+        if parsed.unread is not None:
+            is_code = matches(cells.distinct.filter(parsed.unread), r"[a-z]\d\d.*").all()
+            skip = is_code or may_be_dates(cells) or hint_in(cells.name)
+            return None if skip else self._nearly(Kind.NUMERIC, "numbers", parsed)
+        # Text that could have been stored as numbers, and was not, is meant as codes.
+        digits = r"\d*" if is_whole or len(distinct) > counts.sum() / 2 else r"[\d.]*"
+        if cells.declared and matches(cells.distinct, digits).all():
+            return self._as_words("stored as text or categories")
+        reading = Reading.of(Typing(cells.name, Kind.NUMERIC, "numbers"), parsed, cells)
+        if not len(distinct):
+            return reading
+        if self._is_target and len(distinct) <= (FEW if is_whole else 2):
+            return self._as(Kind.CATEGORICAL, "a target with few values")
+        if not is_whole:
+            return reading
+        sign = identifiers.among_numbers(parsed.values, cells, self._data)
+        if sign and not self._is_named:
+            return replace(self._identifier(sign), numbers=parsed.values)
+        is_binary = set(distinct[:3]) <= {0, 1} or (len(distinct) == 2 and counts.sum() > FEW)
+        if is_binary:
+            return self._as(Kind.CATEGORICAL, "two values", mended=True)
+        # Version 1 took some columns that never repeat for identifiers, by their names.
+        never_repeats = FEW < len(distinct) == counts.sum()
+        return replace(reading, typing=replace(reading.typing, mended=bool(never_repeats)))
+
+    def _as_digit_dates(self, distinct: Floats) -> Reading | None:
+        """`20240903` or `03092024`, if every value is a date."""
+        if len(distinct) > 2 and distinct[0] > 1_010_000 and distinct[-1] < 31_130_000:
+            with suppress(InputError):
+                first = read_dates(self._cells.head(50), "%Y%m%d | %d%m%Y | %m%d%Y", None)
+                if first.unread is None:
+                    parsed = read_dates(self._cells, None, None)
+                    typing = Typing(self._cells.name, Kind.DATE, "dates as digits", mended=True)
+                    return Reading.of(typing, parsed, self._cells)
+        return None
+
+    def _as_times(self) -> Reading | None:
+        cells = self._cells
+        if may_be_durations(cells):
+            return self._nearly(Kind.NUMERIC, "durations, in seconds", read_durations(cells))
+        if may_be_dates(cells):
+            parsed = read_dates(cells, None, self._latest_year)
+            return self._nearly(Kind.DATE, "dates or times", parsed)
+        return None
+
+    def _nearly(self, kind: Kind, why: str, parsed: Parsed) -> Reading | None:
+        """A few stray words must not quietly turn a measurement into hundreds of categories."""
+        cells = self._cells
+        typing = Typing(cells.name, kind, why, mended=bool(parsed.format))
+        if parsed.unread is None:
+            return Reading.of(typing, parsed, cells)
+        unread, present = int(parsed.unread.sum()), len(cells.present)
+        if present <= FEW or unread > max(present / 10, _MOST_MISSING_SPELLINGS):
+            return None
+        refuse_formula_errors(cells)
+        words = cells.distinct.filter(parsed.unread)
+        # These go into the spec. A long word that stands alone may be someone's name.
+        is_short, repeats = matches(words, r"\D{1,2}"), cells.counts[parsed.unread] > 2
+        is_marker = is_short | (repeats & matches(words, r"\D{1,24}|[-/.: 0]+|[-/.9]+"))
+        if unread <= _MOST_MISSING_SPELLINGS and is_marker.all():
+            typing = replace(typing, missing=tuple(sorted(words.to_pylist())), mended=True)
+            parsed = replace(parsed, unread=None)
+        return Reading.of(typing, parsed, cells)
+
+    def _as_words(self, why: str = "") -> Reading:
+        cells = self._cells
+        refuse_formula_errors(cells)
+        seldom_repeat = len(cells.present) > max(FEW, cells.counts[~cells.is_missing].sum() / 4)
+        if not self._is_named:
+            if seldom_repeat:
+                _refuse_unread_measurements(cells)
+            is_prose = seldom_repeat and fmean(text.count(" ") for text in cells.sample) >= 3
+            sign = identifiers.among_words(cells, self._data)
+            if is_prose and not (sign and sign.why in ("its name", "names of people")):
+                return self._as(Kind.TEXT, "phrases that seldom repeat")
+            if sign:
+                return self._identifier(sign)
+        is_truth = {text.lower() for text in cells.sample} == {"true", "false"}
+        plain = "true or false" if is_truth else "words"
+        return self._as(Kind.CATEGORICAL, why or plain, mended=bool(why or seldom_repeat))
+
+    def _identifier(self, sign: Sign) -> Reading:
+        typing = self._as(Kind.IDENTIFIER, sign.why, mended=bool(sign.is_new)).typing
+        return Reading(replace(typing, is_key=bool(sign.is_key)), sign=sign)
+
+
+def _are_row_labels(cells: Cells) -> bool:
+    """The index of DataFrames that were joined starts again with each."""
+    return len(cells.distinct) == len(cells.array) or all(map(str.isdecimal, cells.sample))
+
+
+def _are_codes(cells: Cells, distinct: Floats) -> bool:
+    """`0389` has a zero that no number needs, and `250.10` beside `250.1` is another diagnosis."""
+    if not cells.is_text or not len(distinct):
+        return False
+    text = cells.distinct if pa.types.is_dictionary(cells.array.type) else cells.array
+    padded = pc.match_substring_regex(text, r"^(0\d+|0\d\d\.\d\d?)$")
+    if pc.any(padded).as_py():
+        return True
+    if distinct[0] < 100 or distinct[-1] >= 1000 or len(distinct) > len(cells.array) / 2:
+        return False
+    codes = set(cells.present.to_pylist())
+    return any(re.fullmatch(r"\d{3}\.\d0", code) and code[:-1] in codes for code in codes)
+
+
+def _refuse_unread_measurements(cells: Cells) -> None:
+    """Values such as `70.5 kg` seldom repeat, and would be left out as if they were ids."""
+    units = {found and found[1] for found in map(_WITH_UNIT.fullmatch, cells.sample)}
+    if len(units) == 1 and None not in units:
+        raise InputError(
+            f"{cells.place} holds numbers with a unit. Write the numbers alone, or leave the "
+            "column out with --ignore or columns.ignore."
+        )
+    if all(len(text) < 45 and _CLOCK.search(text) for text in cells.sample):
+        raise InputError(
+            f"{cells.place} holds times in a format that sdgrank does not know. Give it with "
+            "--column-format or columns.formats, or leave the column out with --ignore."
+        )
