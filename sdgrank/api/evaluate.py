@@ -19,7 +19,14 @@ from sdgrank.evaluation.check import Check, Recorded
 from sdgrank.evaluation.document import to_document
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.evidence import write_evidence
-from sdgrank.evaluation.plan import choose_requests, choose_roles, name_files, spec_warnings
+from sdgrank.evaluation.plan import (
+    Names,
+    choose_requests,
+    choose_roles,
+    name_files,
+    spec_warnings,
+    with_leak_tests,
+)
 from sdgrank.evaluation.plot_data import with_plot_data
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
@@ -34,8 +41,6 @@ from sdgrank.tables.microdata.roles import Typing
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,15 +112,11 @@ def evaluate(
     seed: int = 0,
     *,
     spec: SpecLike | None = None,
-    quasi_identifiers: Names = (),
-    sensitive: Names = (),
-    protected: Names = (),
-    ignore: Names = (),
-    types: Mapping[str, str] | None = None,
     jobs: int | None = None,
     charts: bool | None = None,
     check: str | os.PathLike[str] | None = None,
     observer: Observer | None = None,
+    **columns: Any,
 ) -> EvaluationResult:
     """Measure synthetic tables against the real one. Tables are paths or DataFrames.
 
@@ -125,6 +126,8 @@ def evaluate(
 
     `charts` keeps what `to_html` draws; it is on unless `metrics` are named. `check` names a table
     that was computed before, which gives the metrics and the seed, and is compared with the result.
+    The other keywords are the keys of a spec's `columns`: `person`, `order`, `weight`,
+    `quasi_identifiers`, `sensitive`, `protected`, `ignore`, `missing`, `types` and `formats`.
     """
     spec = None if spec is None else as_spec(spec)
     tables = _named(synthetic)
@@ -133,17 +136,11 @@ def evaluate(
     jobs = None if jobs is None else whole_number("jobs", jobs, least=1)
     ids = metrics.split(",") if isinstance(metrics, str) else metrics or ()
     wanted = choose_requests([name.strip() for name in ids], spec)
-    roles = choose_roles(
-        spec,
-        target=None if target is None else str(target),
-        quasi_identifiers=_names(quasi_identifiers),
-        sensitive=_names(sensitive),
-        protected=_names(protected),
-        ignore=_names(ignore),
-        types={str(name): kind for name, kind in (types or {}).items()},
-    )
-    for caution in spec_warnings(spec) if spec and not metrics else ():
-        observer.warned(caution)
+    roles = choose_roles(spec, **{**columns, "target": target})
+    if spec and not metrics:
+        wanted = wanted and with_leak_tests(wanted, roles)
+        for caution in spec_warnings(spec):
+            observer.warned(caution)
     recorded = None
     if check is not None:
         recorded = Recorded.read(Path(check), wanted or (), spec.table if spec else TableNames())
@@ -179,10 +176,6 @@ def evaluate(
     if worst:
         raise worst
     return EvaluationResult(evaluation, recorded.compare(evaluation) if recorded else None)
-
-
-def _names(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def _named(synthetic: Any) -> Mapping[str, DataSource]:

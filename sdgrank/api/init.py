@@ -36,18 +36,23 @@ def init(
     *,
     real: "DataSource | None" = None,
     tables: Sequence[str | os.PathLike[str]] = (),
+    time: str | None = None,
+    event: str | None = None,
     **columns: Any,
 ) -> Project:
     """Write a spec and its schema: drafted for `real` data or for `tables` of metric values, or
     else a working example. No file is ever overwritten.
 
     With `real`, the other keywords say what is known of its columns, as those of `evaluate` do.
+    The draft has a Cox model if `time` and `event` are named, or else a model of the `target`.
     """
     folder = Path(folder)
     if tables and real is not None:
         raise UsageError("Give either --from or --real.")
-    if real is None and (given := [name for name, value in columns.items() if value]):
-        raise UsageError(f"--{given[0].replace('_', '-')} goes with --real.")
+    if real is None and any((time, event, *columns.values())):
+        raise UsageError("--target and the other options that name columns go with --real.")
+    if (time is None) != (event is None):
+        raise UsageError("--time and --event go together.")
     is_example = real is None and not tables
     names = [SPEC, *([EVALUATIONS] if is_example else [])]
     if existing := [str(folder / name) for name in names if (folder / name).exists()]:
@@ -59,8 +64,9 @@ def init(
     undirected = False
     if real is not None:
         from sdgrank.drafting.from_data import draft_for_data
+        from sdgrank.evaluation.plan import choose_roles
 
-        texts = {SPEC: draft_for_data(real, **columns)}
+        texts = {SPEC: draft_for_data(real, choose_roles(None, **columns), time, event)}
     elif tables:
         from sdgrank.drafting.from_scores import draft_for_table
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 
 from sdgrank.evaluation.holdout import holdout_fault
-from sdgrank.evaluation.named import resolve
 from sdgrank.evaluation.result import Source, extra_columns_note
-from sdgrank.evaluation.units import check_units, with_units
+from sdgrank.evaluation.units import check_units, with_unit_types, with_units
 from sdgrank.metrics.context import ALPHA, Comparison, RealData
 from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
 from sdgrank.metrics.encoding.table import Table
@@ -13,7 +12,7 @@ from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.data import Data, DataSource, read_data
-from sdgrank.tables.microdata.roles import Roles, Typing
+from sdgrank.tables.microdata.roles import Roles, Typing, with_guesses
 
 
 @dataclass(frozen=True)
@@ -52,17 +51,19 @@ def prepare(
     alpha: float = ALPHA,
 ) -> Evaluator:
     data = read_data(real, "The real table")
-    roles = resolve(roles or Roles(), data)
-    learnt = learn(data, roles)
-    check_units(learnt.table, roles, data.origin)
+    told = with_unit_types((roles or Roles()).spelled(data.spelled))
+    learnt = learn(data, told)
+    check_units(learnt.table, told, data.origin)
+    # Taking one person's rows for strangers' would give a wrong verdict, so the guess is used.
+    roles = replace(told, person=with_guesses(told, learnt.encoder.typing).person)
     table = with_units(learnt.table, roles)
     real_data = RealData(table, None, roles, seed, spec=spec, alpha=alpha)
     if holdout is None:
         return Evaluator(real_data, learnt.encoder, describe(data, table), None)
 
     held_out = read_data(holdout, "The holdout")
-    encoded = learnt.encoder.encode(held_out)
-    check_units(encoded.table, roles, held_out.origin)
+    encoded = learnt.encoder.encode(held_out, strict=True)
+    check_units(encoded.table, told, held_out.origin)
     holdout_table = with_units(encoded.table, roles)
     notes = [f"{held_out.origin}: {extra_columns_note(encoded.extra)}"] if encoded.extra else []
     if fault := holdout_fault(table, holdout_table):

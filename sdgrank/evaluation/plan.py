@@ -1,18 +1,38 @@
 """What to compute, from a spec and from what the caller names. Loads no NumPy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from sdgrank.core.errors import InputError, UsageError
-from sdgrank.core.phrases import listed, quoted
+from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.registry import METRICS
-from sdgrank.metrics.requests import find_metric, request
+from sdgrank.metrics.requests import find_metric, request, requests
 from sdgrank.spec.model import MetricSpec, Spec
 from sdgrank.tables.io.delimited import generator_names
 from sdgrank.tables.microdata.roles import Roles
+
+Names = str | Sequence[str]
+
+LEAK_TESTS = ("copied_people", "membership_advantage", "leaked_identifiers")
+
+
+class ColumnOptions(TypedDict, total=False):
+    """What a caller can say of the real table's columns, as a spec does under `columns`."""
+
+    target: str | None
+    person: str | None
+    order: str | None
+    weight: str | None
+    quasi_identifiers: Names
+    sensitive: Names
+    protected: Names
+    ignore: Names
+    missing: Names
+    types: Mapping[str, str] | None
+    formats: Mapping[str, str] | None
 
 
 def choose_requests(names: Sequence[str], spec: Spec | None) -> tuple[Request, ...] | None:
@@ -27,6 +47,13 @@ def choose_requests(names: Sequence[str], spec: Spec | None) -> tuple[Request, .
         if by_column.setdefault(each.name, each) != each:
             raise InputError(f"Two different metrics would fill the column {quoted(each.name)}.")
     return tuple(by_column.values()) or None
+
+
+def with_leak_tests(wanted: Sequence[Request], roles: Roles) -> tuple[Request, ...]:
+    """A spec that was written before a leak test existed must not go without it."""
+    ids = [*LEAK_TESTS, *(["inference"] if roles.sensitive else [])]
+    taken = {name for it in wanted for name in (it.name.casefold(), it.metric.id)}
+    return (*wanted, *requests(it for it in ids if it in METRICS and it not in taken))
 
 
 def spec_requests(spec: Spec) -> dict[str, Request]:
@@ -55,13 +82,26 @@ def spec_warnings(spec: Spec) -> Iterator[str]:
         yield f"The spec's {listed(map(quoted, others))} will not be computed here."
 
 
-def choose_roles(spec: Spec | None, **given: Any) -> Roles:
-    """What the caller gives takes the place of the spec's entry; `ignore` and `types` add to it."""
+def choose_roles(spec: Spec | None, **given: Unpack[ColumnOptions]) -> Roles:
+    """A role that the caller gives takes the place of the spec's. Other settings add to it."""
     roles = Roles(**vars(spec.columns)) if spec else Roles()
-    given = {key: value for key, value in given.items() if value}
-    given["ignore"] = (*roles.ignore, *given.get("ignore", ()))
-    given["types"] = {**roles.types, **given.get("types", {})}
-    return replace(roles, **given)
+    changes: dict[str, Any] = {}
+    for key, value in given.items():
+        if key not in ColumnOptions.__annotations__:
+            hint = suggestion(key, ColumnOptions.__annotations__)
+            raise UsageError(f"There is no keyword {quoted(key)}. {hint}")
+        if value is None or (isinstance(value, Sized) and not len(value)):
+            continue
+        earlier = getattr(roles, key)
+        if isinstance(value, Mapping):
+            changes[key] = {**earlier, **{str(name): it for name, it in value.items()}}
+        elif isinstance(earlier, tuple):
+            is_list = isinstance(value, Iterable) and not isinstance(value, str)
+            names = tuple(map(str, value if is_list else [value]))  # type: ignore[call-overload]
+            changes[key] = (*earlier, *names) if key in ("ignore", "missing") else names
+        else:
+            changes[key] = str(value)
+    return replace(roles, **changes)
 
 
 def name_files(arguments: Iterable[str]) -> dict[str, Path]:

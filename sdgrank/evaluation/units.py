@@ -8,7 +8,18 @@ import pyarrow.compute as pc
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.metrics.encoding.table import Table
-from sdgrank.tables.microdata.roles import Roles
+from sdgrank.tables.microdata.roles import Kind, Roles
+
+
+def with_unit_types(roles: Roles) -> Roles:
+    """A person's key is an identifier and a weight is a number, whatever they look like."""
+    types = dict(roles.types)
+    types |= {roles.person: Kind.IDENTIFIER} if roles.person else {}
+    types |= {roles.weight: Kind.NUMERIC} if roles.weight else {}
+    for name in filter(None, (roles.order, roles.weight)):
+        if name in roles.ignore or not Kind(types.get(name, Kind.NUMERIC)).measured:
+            raise InputError(f"The column {quoted(name)} is both named for a metric and left out.")
+    return replace(roles, types=types)
 
 
 def with_units(table: Table, roles: Roles) -> Table:

@@ -1,36 +1,21 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Group
 from rich.text import Text
 
+from sdgrank.cli import column_options as columns
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, refuse_to_destroy, tell
 from sdgrank.core.errors import UsageError
-from sdgrank.core.phrases import quoted
 from sdgrank.report.toolkit import blocks, terminal
 
 if TYPE_CHECKING:
     from sdgrank.api.evaluate import EvaluationResult
 
 app = App()
-
-
-def _split(given: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name.strip() for text in given for name in text.split(",") if name.strip())
-
-
-def _names(summary: str) -> Any:
-    return typer.Option(callback=_split, metavar="A,B", help=summary)
-
-
-def _types(given: tuple[str, ...]) -> dict[str, str]:
-    for text in given:
-        if "=" not in text:
-            raise typer.BadParameter(f"{quoted(text)} is not COLUMN=TYPE.", param_hint="'--type'")
-    return {text.rpartition("=")[0]: text.rpartition("=")[2].lower() for text in given}
 
 
 @app.command(
@@ -47,33 +32,31 @@ def command(
     output: Output,
     synthetic: Annotated[tuple[str, ...], argument("SYNTHETIC...")],
     real: Annotated[
-        Path, typer.Option(metavar="FILE", help="The table that the generators were fitted on.")
+        tuple[str, ...],
+        typer.Option(metavar="DATA", help="The table that the generators were fitted on."),
     ],
     holdout: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Real rows that no generator has seen.")
-    ] = None,
-    target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column for models to predict.")
-    ] = None,
+        tuple[str, ...], typer.Option(metavar="DATA", help="Real rows that no generator has seen.")
+    ] = (),
     metrics: Annotated[
-        tuple[str, ...], _names("[default: the spec's, or else all that apply]")
+        tuple[str, ...],
+        columns.names("[default: the spec's and the leak tests, or all that apply]"),
     ] = (),
     spec_file: Annotated[
         Path | None,
         typer.Option("--spec", metavar="FILE", help="[default: spec.yaml, if it is there]"),
     ] = None,
-    quasi_identifiers: Annotated[
-        tuple[str, ...], _names("Columns that an attacker may know.")
-    ] = (),
-    sensitive: Annotated[tuple[str, ...], _names("Columns that an attacker wants to learn.")] = (),
-    protected: Annotated[tuple[str, ...], _names("Columns that define groups, for fairness.")] = (),
-    ignore: Annotated[tuple[str, ...], _names("Columns to leave out.")] = (),
-    types: Annotated[
-        tuple[str, ...],
-        typer.Option(
-            "--type", metavar="COLUMN=TYPE", help="numeric, date, categorical, identifier or text."
-        ),
-    ] = (),
+    target: columns.Target = None,
+    person: columns.Person = None,
+    order: columns.Order = None,
+    weight: columns.Weight = None,
+    quasi_identifiers: columns.QuasiIdentifiers = (),
+    sensitive: columns.Sensitive = (),
+    protected: columns.Protected = (),
+    ignore: columns.Ignore = (),
+    types: columns.Types = (),
+    formats: columns.Formats = (),
+    missing: columns.Missing = (),
     seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Threads. [default: every core]")
@@ -89,14 +72,17 @@ def command(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a table that exists.")] = False,
 ) -> None:
-    """Compute metrics for synthetic tables.
+    """Test synthetic tables for leaks, and measure them.
 
-    Tables are CSV, Parquet or Excel files. A file's stem names its generator, or write NAME=FILE.
+    Says first whether any table exposes real people. A table is a file (CSV, Parquet, Excel, SAS,
+    SPSS, Stata) or a database's URL; linked tables are a folder. A file's stem names its
+    generator, or write NAME=FILE.
     """
     from sdgrank.evaluation.plan import name_files
 
-    files, kinds = name_files(synthetic), _types(types)
-    _guard(output, list(files.values()), force=force, checking=check is not None)
+    files = name_files(synthetic)
+    inputs = [*map(Path, (*real, *holdout)), *(it for it in files.values() if isinstance(it, Path))]
+    _guard(output, inputs, force=force, checking=check is not None)
     if spec_file is None and options.SPEC.exists():
         spec_file = options.SPEC
         tell(Text(f"Using {spec_file}.", terminal.QUIET))
@@ -110,9 +96,9 @@ def command(
 
     with progress_bar("Measuring") as bar:
         result = evaluate(
-            real,
+            columns.one(real, "--real") or "",
             files,
-            holdout,
+            columns.one(holdout, "--holdout"),
             target,
             metrics,
             references=not no_references,
@@ -122,7 +108,12 @@ def command(
             sensitive=sensitive,
             protected=protected,
             ignore=ignore,
-            types=kinds,
+            types=columns.types(types),
+            formats=columns.formats(formats),
+            missing=missing,
+            person=person,
+            order=order,
+            weight=weight,
             jobs=jobs,
             charts=output.format == "html" or keeps_evidence,
             check=check,

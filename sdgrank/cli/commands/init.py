@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from sdgrank.cli import column_options as columns
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import show
@@ -19,6 +20,7 @@ app = App()
         "sdgrank init example",
         "sdgrank init --from results.csv",
         "sdgrank init --real train.csv --target income",
+        "sdgrank init --real cohort.dta --time futime --event death",
     ),
 )
 def command(
@@ -32,12 +34,22 @@ def command(
         ),
     ] = (),
     real: Annotated[
-        Path | None, typer.Option(metavar="DATA", help="Draft a spec for this real data.")
+        tuple[str, ...], typer.Option(metavar="DATA", help="Draft a spec for this real data.")
+    ] = (),
+    target: columns.Target = None,
+    time: Annotated[
+        str | None, columns.column("The follow-up time of a survival analysis.")
     ] = None,
-    target: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="With --real: the column that models predict."),
-    ] = None,
+    event: Annotated[str | None, columns.column("Whether that time ended in the event.")] = None,
+    person: columns.Person = None,
+    order: columns.Order = None,
+    weight: columns.Weight = None,
+    quasi_identifiers: columns.QuasiIdentifiers = (),
+    sensitive: columns.Sensitive = (),
+    ignore: columns.Ignore = (),
+    types: columns.Types = (),
+    formats: columns.Formats = (),
+    missing: columns.Missing = (),
 ) -> None:
     """Start a project: a working example, or a draft spec.
 
@@ -46,12 +58,36 @@ def command(
     """
     from sdgrank.api.init import init
 
-    project = init(folder, real=real, tables=tables, target=target)
+    project = init(
+        folder,
+        real=columns.one(real, "--real"),
+        tables=tables,
+        target=target,
+        time=time,
+        event=event,
+        person=person,
+        order=order,
+        weight=weight,
+        quasi_identifiers=quasi_identifiers,
+        sensitive=sensitive,
+        ignore=ignore,
+        types=columns.types(types),
+        formats=columns.formats(formats),
+        missing=missing,
+    )
     spec = [] if folder == Path() else [str(project.spec)]
     commands = [["sdgrank", "rank", *spec, *map(str, tables)]]
     if real:
+        from sdgrank.tables.microdata.source import parse_source
+
         advice = "Adjust it. Then measure synthetic files, or have `sdgrank study` make them:"
-        data = ["--real", str(real), "--holdout", "HOLDOUT", *(["--spec", *spec] if spec else [])]
+        data = [
+            "--real",
+            str(parse_source(real[0])),
+            "--holdout",
+            "HOLDOUT",
+            *(["--spec", *spec] if spec else []),
+        ]
         commands.insert(
             0, ["sdgrank", "evaluate", "FILE...", *data, "-o", str(options.EVALUATIONS)]
         )

@@ -1,0 +1,31 @@
+"""What a draft learns from the real table about its scale, before any table is measured."""
+
+from dataclasses import replace
+
+from sdgrank.evaluation.measure import measure
+from sdgrank.evaluation.references import thirds
+from sdgrank.evaluation.standing import no_skill
+from sdgrank.evaluation.subsamples import with_intervals
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.table import person_ranks
+from sdgrank.metrics.requests import request
+
+
+def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
+    """What random values score on a distance, or None where the columns are so flat, or the rows
+    so few, that a smaller table of real rows could score as badly."""
+    wanted = request(metric_id, metric_id)
+    worst = no_skill(real_data, wanted).number
+    fresh = measure(next(thirds(real_data, 1)), wanted).number
+    # Twice the distance is what chance gives a table of a seventh of the size.
+    return worst if worst and fresh is not None and worst > 2 * fresh else None
+
+
+def has_relationships(real_data: RealData) -> bool:
+    """Whether one half of the real people shows, beyond chance, those of the other half."""
+    real, wanted = real_data.real, request("dependence", "dependence")
+    is_first = person_ranks(real, real_data.seed) % 2 == 0
+    first = replace(real_data, real=real.take_people(is_first))
+    halves = Comparison(first, real.take_people(~is_first))
+    [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
+    return value.interval is not None and value.interval[0] > 0
