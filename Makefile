@@ -36,5 +36,5 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(BIN)/python -m pip install --quiet --editable ".[cluster,sawtooth]" --group dev
+	$(BIN)/python -m pip install --quiet --editable ".[cluster,postgresql,sawtooth,statistics]" --group dev
 	touch $@ .venv/installed
