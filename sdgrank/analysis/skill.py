@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from sdgrank.ranking.estimates import Estimate, estimate, oriented
-from sdgrank.ranking.evaluations import FRESH, INDEPENDENT
 from sdgrank.ranking.panel import Panel
+from sdgrank.ranking.references import FRESH, INDEPENDENT
 from sdgrank.ranking.result import Outcome, Result
 from sdgrank.ranking.scale import FULL_POINTS, ScaleScoring
 from sdgrank.ranking.scoring import weighted_sum

@@ -13,15 +13,26 @@ from sdgrank.ranking.leak_verdict import LeakVerdict
 
 Cell = Decimal | None
 
-FRESH = "fresh real rows"
-INDEPENDENT = "independent columns"
-
 
 class Interval(NamedTuple):
     """The 95% interval of a value."""
 
     low: Decimal
     high: Decimal
+
+
+class Budget(NamedTuple):
+    """Differential privacy: the epsilon that a generator declares, and what attacks prove of it.
+
+    The fields are named as the columns of a table of scores that hold them.
+    """
+
+    epsilon: Decimal
+    epsilon_lower_bound: Cell = None
+
+    @property
+    def is_refuted(self) -> bool:
+        return (self.epsilon_lower_bound or 0) > self.epsilon
 
 
 class Label(NamedTuple):
@@ -73,8 +84,8 @@ class Origin:
 class Evaluations:
     """One label for each row, and one column of values for each of the spec's metrics found.
 
-    `intervals` has a column for each metric with any interval. `leaks` has the verdicts of the
-    leak tests by `Label.key`; they are shown, and are no part of a ranking or a hash.
+    `intervals` has a column for each metric with any interval. `leaks` and `budgets` go by
+    `Label.key`. They are shown under any spec, and are no part of a ranking or a hash.
     """
 
     labels: Sequence[Label]
@@ -82,6 +93,7 @@ class Evaluations:
     origin: Origin = field(default_factory=Origin, compare=False, repr=False)
     intervals: Mapping[str, Sequence[Interval | None]] = field(default_factory=dict)
     leaks: Mapping[tuple[str, str, str], LeakVerdict] = field(default_factory=dict, compare=False)
+    budgets: Mapping[tuple[str, str, str], Budget] = field(default_factory=dict, compare=False)
 
     @cached_property
     def generators(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from sdgrank.analysis.sensitivity.robustness import Grade, Robustness
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.exact import decimal_text
 from sdgrank.core.phrases import figure, listed
-from sdgrank.ranking.evaluations import INDEPENDENT
+from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.report.ranking import wording
 
 _VERDICTS = {

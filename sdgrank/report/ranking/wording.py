@@ -6,7 +6,8 @@ from fractions import Fraction
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted, figure, listed, percent
 from sdgrank.ranking.chance import Evidence
-from sdgrank.ranking.evaluations import INDEPENDENT, Evaluations
+from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.ranking.requirements import Breach, Exclusion, Unbeaten
 from sdgrank.ranking.result import Outcome
 from sdgrank.spec.model import Bounds, MetricSpec, Purpose, Spec
