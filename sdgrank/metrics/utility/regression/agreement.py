@@ -1,0 +1,115 @@
+"""Whether the spec's analyses come out the same on the synthetic table as on the real one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.encoding.table import Floats
+from sdgrank.metrics.metric import Value
+from sdgrank.metrics.utility.regression.design import Design, design_of
+from sdgrank.metrics.utility.regression.fit import Fit, fit
+from sdgrank.metrics.utility.regression.selection import chosen_analyses, within
+from sdgrank.metrics.utility.shares import Z
+from sdgrank.spec.model import Analysis
+
+_DRAWS = 1000
+
+
+@dataclass(frozen=True)
+class _Fits:
+    analysis: Analysis
+    design: Design
+    real: Fit
+    synthetic: Fit
+    rescaled_errors: Floats
+    """The synthetic standard errors, had the table been as large as the real one."""
+
+
+Score = Callable[[_Fits, Floats], Floats]
+"""For each coefficient, from synthetic estimates: one row of them, or many."""
+
+
+def interval_overlap(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
+    return _mean_over_coefficients(comparison, analysis, _overlaps)
+
+
+def conclusion_agreement(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
+    return _mean_over_coefficients(comparison, analysis, _agreements)
+
+
+def _overlaps(fits: _Fits, estimates: Floats) -> Floats:
+    real, synthetic = Z * fits.real.errors, Z * fits.rescaled_errors
+    apart = estimates - fits.real.estimates
+    shared = np.minimum(real, apart + synthetic) - np.maximum(-real, apart - synthetic)
+    overlaps: Floats = np.minimum((shared / real + shared / synthetic) / 4, 1)
+    return overlaps
+
+
+def _agreements(fits: _Fits, estimates: Floats) -> Floats:
+    real = _conclusions(fits.real.estimates, fits.real.errors)
+    agree: Floats = (_conclusions(estimates, fits.rescaled_errors) == real).astype(np.float64)
+    return agree
+
+
+def _conclusions(estimates: Floats, errors: Floats) -> Floats:
+    """The sign of each estimate that is significant at 5%, and 0 for the others."""
+    signs: Floats = np.sign(estimates) * (np.abs(estimates) > Z * errors)
+    return signs
+
+
+def _mean_over_coefficients(comparison: Comparison, names: tuple[str, ...], score: Score) -> Value:
+    """The interval comes from redrawing the synthetic estimates from their sampling law."""
+    found = [_fits(comparison, it) for it in chosen_analyses(comparison.real_data, names)]
+    number = float(np.concatenate([score(it, it.synthetic.estimates) for it in found]).mean())
+    random = np.random.default_rng(comparison.seed)
+    drawn = np.hstack([score(it, _redrawn(it.synthetic, random)) for it in found]).mean(axis=1)
+    low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
+    details = {"analyses": {it.analysis.name: _details(it) for it in found}}
+    return Value(number, details, interval=(min(low, number), max(high, number)))
+
+
+def _fits(comparison: Comparison, analysis: Analysis) -> _Fits:
+    with within(analysis, "real"):
+        design = design_of(comparison.real, analysis)
+        real = fit(comparison.real, design)
+    with within(analysis, "synthetic"):
+        synthetic = fit(comparison.synthetic, design)
+    rescaled = synthetic.errors * np.sqrt(comparison.synthetic.people / comparison.real.people)
+    return _Fits(analysis, design, real, synthetic, rescaled)
+
+
+def _redrawn(found: Fit, random: np.random.Generator) -> Floats:
+    # The symmetric root is the one that rounding error cannot flip or reorder.
+    variances, axes = np.linalg.eigh(found.correlations)
+    root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
+    noise = random.standard_normal((_DRAWS, len(root))) @ root
+    return found.estimates + found.errors * noise
+
+
+def _details(fits: _Fits) -> dict[str, Any]:
+    def side(estimates: Floats, errors: Floats) -> list[dict[str, Any]]:
+        columns = (estimates, errors, _conclusions(estimates, errors).astype(int))
+        return [
+            {"estimate": it, "low": it - Z * error, "high": it + Z * error, "sign": sign}
+            for it, error, sign in zip(*(column.tolist() for column in columns), strict=True)
+        ]
+
+    rows = zip(
+        fits.design.coefficients,
+        side(fits.real.estimates, fits.real.errors),
+        side(fits.synthetic.estimates, fits.rescaled_errors),
+        _overlaps(fits, fits.synthetic.estimates).tolist(),
+        strict=True,
+    )
+    return {
+        "model": str(fits.design.model),
+        "outcome": (fits.design.event or fits.design.outcome).description,
+        "complete_rows": {"real": fits.real.rows, "synthetic": fits.synthetic.rows},
+        "coefficients": [
+            {"name": it.name, "real": real, "synthetic": synthetic, "overlap": overlap}
+            for it, real, synthetic, overlap in rows
+        ],
+    }
