@@ -6,7 +6,7 @@ from typing import Any
 
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, nearest, quoted, suggestion
-from sdgrank.metrics.metric import Family, Metric, Option, Request
+from sdgrank.metrics.metric import Metric, Option, Request
 from sdgrank.metrics.registry import METRICS
 
 
@@ -41,7 +41,7 @@ def requests(metric_ids: Iterable[str]) -> tuple[Request, ...]:
 
 def computed_metrics() -> list[Metric]:
     """Those that come from tables alone."""
-    return [metric for metric in METRICS.values() if metric.family is not Family.COST]
+    return [metric for metric in METRICS.values() if metric.is_computed]
 
 
 def _checked(option: Option, value: Any, place: str) -> int | float | str | tuple[str, ...]:
