@@ -9,7 +9,6 @@ import sdgrank
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError
 from sdgrank.evaluation.result import Evaluation, Row, Scale, Source
-from sdgrank.evaluation.versions import versions
 from sdgrank.metrics.metric import Cause, Family, Metric, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
     from sdgrank.evaluation.plot_data import PlotData
 
 FORMAT = "sdgrank-evaluation/1"
+_ONE_COLUMN = ("target", "person", "order", "weight")
+_SEVERAL_COLUMNS = ("quasi_identifiers", "sensitive", "protected")
 
 
 def to_document(evaluation: Evaluation) -> Json:
@@ -26,13 +27,12 @@ def to_document(evaluation: Evaluation) -> Json:
     return {
         "format": FORMAT,
         "sdgrank": sdgrank.__version__,
-        "versions": versions(),
+        "versions": dict(evaluation.versions),
         "seed": evaluation.seed,
         "real": _source(evaluation.real),
         "holdout": evaluation.holdout and _source(evaluation.holdout),
-        "target": roles.target,
-        "person": roles.person,
-        "weight": roles.weight,
+        **{role: getattr(roles, role) for role in _ONE_COLUMN},
+        **{role: list(getattr(roles, role)) for role in _SEVERAL_COLUMNS},
         "columns": {it.name: {"type": str(it.kind), "why": it.why} for it in evaluation.typing},
         "metrics": {
             it.name: _request(it, evaluation.scales.get(it.name)) for it in evaluation.requests
@@ -85,6 +85,8 @@ def _row(row: Row) -> Json:
 def from_document(document: Json) -> Evaluation:
     """Raises KeyError, TypeError or ValueError for a document that `to_document` did not write."""
     metrics = document["metrics"]
+    roles = {role: document.get(role) for role in _ONE_COLUMN}
+    roles |= {role: tuple(document.get(role, ())) for role in _SEVERAL_COLUMNS}
     rows = [
         _read_row(name, row, reference=kind == "references")
         for kind in ("generators", "references")
@@ -93,7 +95,7 @@ def from_document(document: Json) -> Evaluation:
     return Evaluation(
         _read_source(document["real"]),
         document["holdout"] and _read_source(document["holdout"]),
-        Roles(document["target"], person=document.get("person"), weight=document.get("weight")),
+        Roles(**roles),
         document["seed"],
         tuple(
             Typing(name, Kind(it["type"]), it["why"]) for name, it in document["columns"].items()
@@ -103,6 +105,7 @@ def from_document(document: Json) -> Evaluation:
         document["skipped"],
         tuple(document["notes"]),
         {name: Scale(it["best"], it["worst"]) for name, it in metrics.items() if "best" in it},
+        document.get("versions") or {"sdgrank": document["sdgrank"]},
     )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sdgrank.core.errors import SdgrankError
 from sdgrank.core.phrases import counted, listed, quoted
+from sdgrank.evaluation.versions import installed_versions
 from sdgrank.metrics.metric import Metric, Request, Value
 from sdgrank.ranking.evaluations import Label
 from sdgrank.ranking.leak_verdict import LeakVerdict
@@ -82,6 +83,8 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     scales: Mapping[str, Scale] = field(default_factory=dict)
     """By request name, where the reference rows give one."""
+    versions: Mapping[str, str] = field(default_factory=installed_versions)
+    """Of sdgrank and of the libraries that computed it."""
 
     @property
     def leaks(self) -> dict[str, LeakVerdict]:

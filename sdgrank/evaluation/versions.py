@@ -11,12 +11,12 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pyarrow")
 
 
 @cache
-def versions() -> dict[str, str]:
+def installed_versions() -> dict[str, str]:
     return {"sdgrank": sdgrank.__version__} | {name: version(name) for name in _LIBRARIES}
 
 
 def made_by() -> str:
-    return "; ".join(f"{name} {number}" for name, number in versions().items())
+    return "; ".join(f"{name} {number}" for name, number in installed_versions().items())
 
 
 def parse_made_by(text: str) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """Propensity scores: how well a model tells synthetic rows from real ones."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sdgrank.metrics.algorithms.boosting import binned, held_out_probabilities
+from sdgrank.metrics.algorithms.boosting import Bins, binned, held_out_probabilities
 from sdgrank.metrics.algorithms.logit import fitted_probabilities
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
@@ -13,6 +14,7 @@ from sdgrank.metrics.encoding.features import one_hot
 from sdgrank.metrics.encoding.table import (
     Column,
     Floats,
+    Integers,
     Table,
     by_name,
     person_lots,
@@ -24,10 +26,13 @@ from sdgrank.metrics.roc import area_under_curve, auc_interval
 from sdgrank.tables.microdata.roles import Kind
 
 FEWEST_ROWS = 10
+MANY_PEOPLE = 20_000
+"""With so many, one split into training and test people fixes an AUC to within 0.01."""
+_TOO_ALIKE = "one table has too few distinct rows to spread over the folds"
 
 
 def pmse(comparison: Comparison, *, folds: int) -> Value:
-    probabilities, labels = _boosted(comparison, folds)
+    probabilities, labels = _cross_validated(comparison, folds)
     return _value(
         probabilities, labels, {"auc": area_under_curve(probabilities, labels), "folds": folds}
     )
@@ -35,31 +40,55 @@ def pmse(comparison: Comparison, *, folds: int) -> Value:
 
 def detection(comparison: Comparison, *, folds: int) -> Value:
     """Unlike `pmse`, it does not shrink as the tables' sizes move apart."""
-    area = area_under_curve(*_boosted(comparison, folds))
-    return Value(
-        area, interval=auc_interval(area, comparison.real.people, comparison.synthetic.people)
-    )
+    if comparison.real.people < MANY_PEOPLE:
+        scored, share, test = _cross_validated(comparison, folds), 1.0, "cross-validation"
+    else:
+        stacked = _Stacked.of(comparison, folds)
+        held = stacked.fold != 0
+        if not held.any() or np.ptp(stacked.labels[held]) == 0:
+            raise UndefinedError(_TOO_ALIKE)
+        scored, share = (stacked.probabilities(held), stacked.labels[held]), 1 - 1 / folds
+        test = f"fitted on 1 of {folds} folds, tested on the others"
+    area = area_under_curve(*scored)
+    people = (max(round(it.people * share), 1) for it in (comparison.real, comparison.synthetic))
+    return Value(area, {"test": test}, interval=auc_interval(area, *people))
+
+
+class _Stacked(NamedTuple):
+    """Both tables' rows, binned. A label is 1 for a synthetic row."""
+
+    bins: Bins
+    categorical: NDArray[np.bool_]
+    labels: Floats
+    fold: Integers
+
+    @classmethod
+    def of(cls, comparison: Comparison, folds: int) -> "_Stacked":
+        both, labels = _labelled(comparison)
+        columns = by_name(both)
+        categorical = np.array([not both.columns[index].is_numeric for index in columns])
+        lots = person_lots(both, comparison.seed)[person_of(both)]
+        order = np.argsort(lots)
+        # A person's rows share a fold, and so do their copies, or the model would learn them.
+        fold = (lots[order] % np.uint64(folds)).astype(np.uint8)
+        return cls(binned(both, columns).take(order, axis=0), categorical, labels[order], fold)
+
+    def probabilities(self, held: NDArray[np.bool_]) -> Floats:
+        """That the held-out rows are synthetic, from trees that were fitted on the others."""
+        if held.all() or np.ptp(self.labels[~held]) == 0:
+            raise UndefinedError(_TOO_ALIKE)
+        return held_out_probabilities(self.bins, self.categorical, self.labels, held)
 
 
 @cached
-def _boosted(comparison: Comparison, folds: int) -> tuple[Floats, Floats]:
-    """For each row, the probability that it is synthetic, from trees that have not seen it; and
-    whether it is."""
-    both, labels = _labelled(comparison)
-    columns = by_name(both)
-    categorical = np.array([not both.columns[index].is_numeric for index in columns])
-    lots = person_lots(both, comparison.seed)[person_of(both)]
-    order = np.argsort(lots)
-    # A person's rows share a fold, and so do their copies, or the model would learn them by heart.
-    fold_of = lots[order] % np.uint64(folds)
-    bins, labels = binned(both, columns)[order], labels[order]
-    probabilities = np.empty(len(both))
-    for fold in np.unique(fold_of):
-        held = fold_of == fold
-        if held.all() or np.ptp(labels[~held]) == 0:
-            raise UndefinedError("one table has too few distinct rows to spread over the folds")
-        probabilities[held] = held_out_probabilities(bins, categorical, labels, held)
-    return probabilities, labels
+def _cross_validated(comparison: Comparison, folds: int) -> tuple[Floats, Floats]:
+    """For each row, the probability that it is synthetic, and whether it is."""
+    stacked = _Stacked.of(comparison, folds)
+    probabilities = np.empty(len(stacked.labels))
+    for fold in np.unique(stacked.fold):
+        held = stacked.fold == fold
+        probabilities[held] = stacked.probabilities(held)
+    return probabilities, stacked.labels
 
 
 def pmse_logit(comparison: Comparison) -> Value:
