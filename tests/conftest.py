@@ -19,6 +19,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     for name in ("SDGRANK_KEY", "SDGRANK_LEDGER", "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SDGRANK_KEYS", str(tmp_path_factory.mktemp("keys")))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     monkeypatch.setenv("SDGRANK_DEBUG", "1")
     monkeypatch.setenv("COLUMNS", "80")
 

@@ -43,4 +43,5 @@ def ledger_at(where: str | None) -> "Ledger":
 def show_recorded(result: "RecordResult", output: Output) -> None:
     from sdgrank.report.toolkit.markup import json_text
 
-    output.write(text=result.__rich__, json=lambda: json_text(result.to_dict()))
+    renderers = {"text": result.__rich__, "json": lambda: json_text(result.to_dict())}
+    output.write_or_print(**renderers)

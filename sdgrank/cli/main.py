@@ -1,6 +1,7 @@
 """The `sdgrank` program: finds the command, and turns each failure into words and a status."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -53,7 +54,11 @@ class Program(TyperGroup):
         # Typer would set completion up only along with two options of its own.
         completion_init()
         settings["complete_var"] = COMPLETE
-        return super().main(*args, **settings)
+        try:
+            return super().main(*args, **settings)
+        except OSError as error:
+            # The program's own help and version are printed before any command is invoked.
+            sys.exit(_report(_expected(error)))
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -92,13 +97,15 @@ def _expected(error: Exception) -> SdgrankError:
 
 
 def _report(error: SdgrankError) -> int:
+    from sdgrank.report.toolkit.terminal import inert
+
     if isinstance(error, ProblemsError):
         from sdgrank.cli.output import tell
         from sdgrank.report import problems
 
         tell(problems.to_terminal(error.problems))
     else:
-        typer.echo(f"Error: {printable(str(error))}", err=True)
+        typer.echo(inert(f"Error: {printable(str(error))}"), err=True)
     return error.exit_status
 
 

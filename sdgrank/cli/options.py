@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from sdgrank.cli.app import argument
-from sdgrank.cli.output import Output, refuse_to_destroy
+from sdgrank.cli.output import Output
 from sdgrank.core.errors import UsageError
+from sdgrank.core.outputs import check_destination, refuse_input
 from sdgrank.core.phrases import listed
 from sdgrank.core.project import EVALUATIONS as EVALUATIONS
 from sdgrank.core.project import SPEC as SPEC
@@ -67,7 +68,7 @@ def spec_and_tables(files: tuple[Path, ...]) -> tuple[Path, tuple[Path, ...]]:
 def output(*formats: str) -> Callable[[Command], Command]:
     """Fill a command's parameter `output` from `--format` and `-o`.
 
-    The first format is the default. An `-o` that names any path passed to the command is refused.
+    The first format is the default. An `-o` that would destroy a file is refused before any work.
     """
     format_option = typer.Option(
         "--format",
@@ -102,9 +103,12 @@ def _chosen(
 ) -> Output:
     if file is None or str(file) == "-":
         return Output(named or formats[0], None)
-    refuse_to_destroy(file, _paths(tuple(others.values())))
+    refuse_input(file, _paths(tuple(others.values())))
     if "force" not in others:
-        refuse_to_destroy(file, [SPEC, EVALUATIONS, file.parent / SPEC, file.parent / EVALUATIONS])
+        check_destination(file, [SPEC, EVALUATIONS, file.parent / EVALUATIONS])
+    elif file.exists():
+        # Such a command asks for --force in its own words, where that would help.
+        check_destination(file, force=True)
     return Output(named or _format_of(file, formats), file)
 
 

@@ -1,6 +1,5 @@
 """Where a command's words go: results to stdout or a file, all else to stderr."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,17 +9,8 @@ import typer
 from rich.console import RenderableType
 from rich.text import Text
 
-from sdgrank.core.errors import UsageError
-from sdgrank.core.files import write_atomically
+from sdgrank.core.outputs import refuse_input, write_output
 from sdgrank.report.toolkit import terminal
-
-_KEPT_SUFFIXES = {".priv": "a key", ".pub": "a key", ".pin": "a pin", ".db": "a ledger"}
-_KEPT_CONTENTS = {
-    rb"\ASQLite format 3\0": "a ledger or another database",
-    rb"\A[0-9a-fA-F]{64,66}\s*\Z": "a key",
-    rb'"sdgrank-pin/': "a pin",
-    rb'"sdgrank-statement/': "a ledger export",
-}
 
 
 def show(report: RenderableType) -> None:
@@ -41,20 +31,8 @@ def warn(message: str) -> None:
 
 
 def refuse_to_destroy(file: Path, inputs: Iterable[Path]) -> None:
-    """Refuse to write over an input, a key, a ledger or a pin."""
-    if file.is_dir():
-        raise UsageError(f"{file} is a folder. Name a file to write.")
-    if not file.is_file():
-        return
-    with file.open("rb") as stream:
-        start = stream.read(4096)
-    kinds = [
-        *("an input of this command" for path in inputs if path.exists() and file.samefile(path)),
-        *(kind for pattern, kind in _KEPT_CONTENTS.items() if re.search(pattern, start)),
-        *(kind for suffix, kind in _KEPT_SUFFIXES.items() if file.suffix == suffix),
-    ]
-    if kinds:
-        raise UsageError(f"{file} is {kinds[0]}, and will not be overwritten. Choose another name.")
+    """Refuse to write over an input that no option or argument names."""
+    refuse_input(file, inputs)
 
 
 @dataclass(frozen=True)
@@ -64,12 +42,24 @@ class Output:
     format: str
     file: Path | None
 
+    def write_or_print(self, **renderers: Callable[[], RenderableType]) -> None:
+        """For the report of something that is done for good, which a failed file must not hide."""
+        try:
+            self.write(**renderers)
+        except OSError as error:
+            if not self.file:
+                raise
+            warn(
+                f"{self.file} could not be written ({error.strerror}), so the result follows here."
+            )
+            Output(self.format, None).write(**renderers)
+
     def write(self, **renderers: Callable[[], RenderableType]) -> None:
         """Write the chosen format: `text` gives a Rich renderable, the others a string."""
         report = renderers[self.format]()
         if self.file:
             text = terminal.render(report) if self.format == "text" else str(report)
-            write_atomically(self.file, text)
+            write_output(self.file, text)
             tell(f"Wrote {self.file}")
         elif self.format == "text":
             show(report)

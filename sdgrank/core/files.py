@@ -4,14 +4,16 @@ import codecs
 import hashlib
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from sdgrank.core.errors import InputError, Problem, ProblemsError
 
 MIB = 2**20
+_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def shipped(folder: str, *name: str) -> str:
@@ -51,6 +53,37 @@ def hash_file(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def hash_path(path: Path) -> str:
+    """The one hash of a release: that of a file, or `hash_listing` of all the files in a folder."""
+    if not path.is_dir():
+        return hash_file(path)
+    hashes = {name: hash_file(file) for name, file in folder_files(path).items()}
+    if not hashes:
+        raise InputError(f"The folder {path} holds no file.")
+    return hash_listing(hashes)
+
+
+def hash_listing(hashes: Mapping[str, str]) -> str:
+    """The SHA-256 of the lines that `sha256sum` prints for these files, sorted by name."""
+    lines = (f"{hashes[name]}  {name}\n" for name in sorted(hashes))
+    return hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
+
+
+def folder_files(folder: Path) -> dict[str, Path]:
+    """Every file at any depth, by its path from the folder, but for file managers' own."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        # macOS may store a name's accents apart from its letters.
+        name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
+        if "\n" in name or (path.is_symlink() and path.is_dir()):
+            raise InputError(
+                f"{folder} has no hash: it holds a linked folder or a name of two lines."
+            )
+        if path.is_file() and path.name not in _FILE_MANAGERS:
+            files[name] = path
+    return files
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A stream whose bytes take the place of `path` once all of them are on disk."""
@@ -82,6 +115,15 @@ def write_new(path: Path, text: str, mode: int = 0o666) -> None:
             stream.write(text.encode())
     except FileExistsError:
         raise InputError(f"{path} exists already, and sdgrank will not overwrite it.") from None
+
+
+def write_all_new(files: Mapping[Path, str]) -> None:
+    """Write files that must not exist yet: all of them, or none."""
+    with ExitStack() as undo:
+        for path, text in files.items():
+            write_new(path, text)
+            undo.callback(path.unlink)
+        undo.pop_all()
 
 
 @contextmanager

@@ -1,10 +1,11 @@
+import hashlib
 import io
 import tracemalloc
 
 import pytest
 
 from sdgrank.core.errors import ProblemsError
-from sdgrank.core.files import MIB, decode, read_limited
+from sdgrank.core.files import MIB, decode, hash_path, read_limited, write_all_new
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
@@ -23,3 +24,21 @@ def test_reading_takes_memory_by_the_size_and_stops_at_the_limit(tmp_path):
     assert read_limited(io.BytesIO(bytes(MIB)), "full", MIB) == bytes(MIB)
     with pytest.raises(ProblemsError, match="past the limit of 1 MiB"):
         read_limited(io.BytesIO(bytes(MIB + 1)), "over", MIB)
+
+
+def test_a_folder_has_the_hash_of_its_sha256sum_listing(tmp_path):
+    (tmp_path / "more").mkdir()
+    for name, text in {"visits.csv": "b", "more/Z.csv": "a", ".DS_Store": "x"}.items():
+        (tmp_path / name).write_text(text)
+    a, b = (hashlib.sha256(it).hexdigest() for it in (b"a", b"b"))
+    listing = f"{a}  more/Z.csv\n{b}  visits.csv\n"
+    assert hash_path(tmp_path) == (whole := hashlib.sha256(listing.encode()).hexdigest())
+    (tmp_path / ".real.csv").write_text("c")
+    assert hash_path(tmp_path) != whole
+    assert hash_path(tmp_path / "visits.csv") == b
+
+
+def test_new_files_are_written_all_or_none(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        write_all_new({tmp_path / "one": "1", tmp_path / "absent" / "two": "2"})
+    assert not list(tmp_path.iterdir())

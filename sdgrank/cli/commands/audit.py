@@ -5,8 +5,9 @@ import typer
 
 from sdgrank.cli import ledger_options, options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.output import Output, refuse_to_destroy, tell
+from sdgrank.cli.output import Output, tell
 from sdgrank.core.errors import UsageError
+from sdgrank.core.outputs import refuse_input
 
 app = App()
 
@@ -82,9 +83,10 @@ def command(
         if len(subjects) > 1 or resembles_url(subjects[0]) or pins or key or accept:
             raise UsageError("A URL, several places, --pin, --key and --accept go with --ledger.")
         if output.file:
-            refuse_to_destroy(output.file, [Path(subjects[0])])
+            refuse_input(output.file, [Path(subjects[0])])
         result = audit(subjects[0], spec=spec, evaluations=tables, purposes=purposes, strict=strict)
-    output.write(text=result.__rich__, json=result.to_json, markdown=result.to_markdown)
+    write = output.write_or_print if result.verdict else output.write
+    write(text=result.__rich__, json=result.to_json, markdown=result.to_markdown)
     if isinstance(result.verdict, Path):
         tell(f"\nThis ledger can take no statement, so the signed verdict is in {result.verdict}.")
     elif result.verdict:

@@ -24,7 +24,7 @@ def new(output: Output, name: Annotated[str, argument("NAME")]) -> None:
 
     key = new_key(name)
     private, public = key.private_file, key.public_file
-    output.write(
+    output.write_or_print(
         text=lambda: (
             f"Wrote {private}. Keep it to yourself.\n"
             f"Wrote {public}. Give it to the ledger's admin:\n  {key.public}"

@@ -126,7 +126,7 @@ def push(
         f"Sent {counted(done.sent, 'statement')} to {done.where} and sealed {done.sealed}.\n"
         "ledger.pin points there now: commit it."
     )
-    output.write(
+    output.write_or_print(
         text=lambda: (
             said if done.sent else f"Nothing to send: the ledger is already at {done.where}."
         ),

@@ -110,6 +110,8 @@ class SqliteStore(LedgerStore):
         # A view or a trigger could run without end, or drop a write that was acknowledged.
         if schema != _SCHEMA or version != VERSION:
             raise self._damaged("its tables have been altered")
+        if database.execute("SELECT 1 FROM statements WHERE position < 1").fetchone():
+            raise self._damaged("a row stands before statement 1")
 
     def _connect(self) -> sqlite3.Connection:
         if not self._connection:

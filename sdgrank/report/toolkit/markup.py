@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import printable
 
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|^:(?=:)|(?<=www)\.")
 _MARKDOWN_BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=[-+= ]|$)")
 # GitHub notifies whoever is named after an @, unless something invisible stands between.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;"})

@@ -4,6 +4,7 @@ Reports build Rich renderables from plain strings. `render` reads no markup in t
 control characters, so users' text needs no escaping anywhere else.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from sdgrank.core.phrases import printable
 
 GOOD, BAD, CAUTION, QUIET = "green", "red", "yellow", "dim"
 WIDEST = 100
+_LOG_COMMAND = re.compile(r"^(?:[^\S\n]|\x1b\[[0-9;]*m)*:(?=:)|##(?=(?:vso)?\[)", re.MULTILINE)
 
 
 def heading(title: str, detail: str = "") -> Text:
@@ -103,4 +105,9 @@ def render(report: RenderableType, screen: Console | None = None) -> str:
     segments = (Segment(printable(text), style) for text, style, _ in screen.render(report))
     with screen.capture() as captured:
         screen.print(Segments(segments), end="", crop=False)
-    return "\n".join(line.rstrip(" ") for line in captured.get().split("\n"))
+    return inert("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))
+
+
+def inert(text: str) -> str:
+    """Text in which GitHub Actions and Azure Pipelines, which read a log, find no command."""
+    return _LOG_COMMAND.sub(r"\g<0> ", text)
