@@ -51,7 +51,7 @@ def sign_verdict(
 
 def read_verdict(data: bytes) -> Json:
     """A verdict file whose signature holds. Raises RefusalError."""
-    document, _ = signed.open_signed(data.rstrip(), FORMAT, schema.SIGNED)
+    document, _ = signed.open_signed(data.rstrip(), [FORMAT], schema.SIGNED)
     schema.check(document["body"], _BODY)
     return document
 

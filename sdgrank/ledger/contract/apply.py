@@ -5,7 +5,7 @@ It is pure: no I/O, clock, randomness or floats.
 
 from collections.abc import Callable, Mapping
 
-from sdgrank.ledger.contract import decisions, roles
+from sdgrank.ledger.contract import corrections, decisions, roles
 from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, RefusalError
 from sdgrank.ledger.contract.state import HEAD, Head, Read, State
 from sdgrank.ledger.contract.statement import Statement
@@ -21,6 +21,8 @@ KINDS: Mapping[str, tuple[str | None, Effect]] = {
     "release": ("manager", decisions.release),
     "audit": ("auditor", decisions.note_audit),
     "moved": ("admin", decisions.move),
+    "withdraw": ("manager", corrections.withdraw),
+    "abandon": ("admin", corrections.abandon),
 }
 
 

@@ -42,6 +42,10 @@ def _is_finding(it: Json) -> bool:
     return isinstance(it, dict) and fault(it, _FINDING) is None
 
 
+def _is_pin(it: Json) -> bool:
+    return isinstance(it, dict) and fault(it, _PIN) is None
+
+
 HASH = _matching("a hash", "sha256:[0-9a-f]{64}")
 POSITION: Field = ("a position from 1 up", lambda it: type(it) is int and it > 0)
 TEXT = _text(MAX_TEXT)
@@ -51,6 +55,7 @@ _OBJECT: Field = ("an object", lambda it: isinstance(it, dict))
 _KEY: Field = ("a compressed public key in lowercase hex", is_public_key)
 _ROLE = _matching(listed(ROLES, "or"), "|".join(ROLES))
 _FINDING = {"severity": _matching("a severity", "error|warning"), "code": _NAME, "message": TEXT}
+_PIN = {"ledger": HASH, "length": POSITION, "head": HASH}
 
 VERDICT: Shape = {
     "consistent": ("true or false", lambda it: isinstance(it, bool)),
@@ -79,6 +84,8 @@ BODIES: Mapping[str, Shape] = {
     },
     "audit": {"through": POSITION, **VERDICT},
     "moved": {"to": _matching("a URL without credentials", "https?://[^@?#]{1,1000}")},
+    "withdraw": {"release": POSITION, "reason": TEXT},
+    "abandon": {"pins": _list_of("pins", _is_pin), "reason": TEXT},
 }
 SIGNED: Shape = {
     "format": _NAME,

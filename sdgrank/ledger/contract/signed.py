@@ -1,6 +1,7 @@
 """Signed documents: canonical JSON whose `signature` covers all its other fields."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NoReturn
 
@@ -8,7 +9,7 @@ from sdgrank import __version__
 from sdgrank.core.canonical import Json, canonical_json, hash_bytes
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import MIB
-from sdgrank.core.phrases import quoted
+from sdgrank.core.phrases import listed, quoted
 from sdgrank.core.versions import check_format
 from sdgrank.ledger.contract import schema
 from sdgrank.ledger.contract.refusal import RefusalError, refusing_newer
@@ -31,13 +32,13 @@ def sign(fields: Json, key: Key, time: str) -> bytes:
     return canonical_json({**unsigned, "signature": key.sign(message)})
 
 
-def open_signed(raw: bytes, expected_format: str, shape: schema.Shape) -> tuple[Json, str]:
+def open_signed(raw: bytes, formats: Sequence[str], shape: schema.Shape) -> tuple[Json, str]:
     """The document and its hash, once its size, form and signature hold. Raises RefusalError."""
     document = _canonical_object(raw)
-    if (found := document.get("format", "")) != expected_format:
+    if (found := document.get("format", "")) not in formats:
         with refusing_newer():
-            check_format(found, expected_format)
-        reason = f"Its format is {quoted(found)}; this release of sdgrank reads {expected_format}."
+            check_format(found, formats[-1])
+        reason = f"Its format is {quoted(found)}; this release of sdgrank reads {listed(formats)}."
         raise RefusalError("format", reason)
     schema.check(document, shape)
     # Only `time` and `tool` follow the signature, and a quote inside them would be escaped.

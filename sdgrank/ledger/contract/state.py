@@ -15,6 +15,7 @@ SPEC = "spec"
 RANKINGS = "rankings"
 RELEASES = "releases"
 MEMBER = "member/"
+ABANDONED = "abandoned/"
 
 Read = Callable[[str], bytes | None]
 

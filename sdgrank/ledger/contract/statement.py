@@ -8,7 +8,9 @@ from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import Head
 
-FORMAT = "sdgrank-statement/1"
+FORMATS = ("sdgrank-statement/1", "sdgrank-statement/2")
+# Each kind keeps the format that brought it in, so an older release reads all that it can.
+_SECOND_KINDS = ("withdraw", "abandon")
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,15 @@ class Statement:
     raw: bytes = field(repr=False)
 
 
+def _format_of(kind: str) -> str:
+    return FORMATS[kind in _SECOND_KINDS]
+
+
 def parse(raw: bytes) -> Statement:
     """All the checks that need no state. Whatever the bytes, raises nothing but RefusalError."""
-    document, digest = signed.open_signed(raw, FORMAT, schema.ENVELOPE)
+    document, digest = signed.open_signed(raw, FORMATS, schema.ENVELOPE)
+    if document["format"] != (expected := _format_of(document["kind"])):
+        raise RefusalError("malformed", f"A statement of its kind has the format {expected}.")
     schema.check(document["body"], schema.BODIES[document["kind"]])
     marks_of_the_first = {
         document["kind"] == "genesis",
@@ -47,7 +55,7 @@ def parse(raw: bytes) -> Statement:
 def sign(head: Head | None, kind: str, body: Json, key: Key, time: str) -> bytes:
     """The statement that follows `head`; with no head, the first."""
     fields = {
-        "format": FORMAT,
+        "format": _format_of(kind),
         "ledger": head and head.ledger,
         "position": head.length + 1 if head else 1,
         "previous": head and head.hash,
