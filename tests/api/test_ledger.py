@@ -77,7 +77,7 @@ def test_a_plain_table_passes_whatever_a_later_reader_detects(ledger, monkeypatc
 
 def _later_statement(folder, chain):
     write_rows(
-        folder, [*chain.raws[:5], resigned(chain.raws[5], FOUNDER, format="sdgrank-statement/2")]
+        folder, [*chain.raws[:5], resigned(chain.raws[5], FOUNDER, format="sdgrank-statement/9")]
     )
 
 
