@@ -11,10 +11,10 @@ from pathlib import Path
 import sdgrank
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.result import COPY, FRESH
 from sdgrank.metrics.metric import Cause, Family, Metric, Need, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
+from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.study.config.model import Generator, Study
 from sdgrank.study.data.datasets import Dataset, load_dataset
 from sdgrank.study.execution.task import RunOutcome, Task
@@ -50,7 +50,7 @@ class Plan:
                     key = _digest(data, split, repeat, generators[it.name])
                     seed = int(_digest(protocol.seed, split, repeat), 16) % _SEEDS
                     yield task(key, name=it.name, generator=it, repeat=repeat, seed=seed)
-                for name in (FRESH, COPY) if protocol.references else ():
+                for name in (FRESH, INDEPENDENT, COPY) if protocol.references else ():
                     yield task(
                         _digest(data, split, name), name=name, generator=None, repeat=0, seed=0
                     )

@@ -61,7 +61,7 @@ def _size(plan: Plan) -> Iterator[str]:
     )
     size = f"{' × '.join(factors)} = {counted(plan.study.run_count, 'run')}"
     if plan.study.protocol.references:
-        size += f", and {2 * len(plan.datasets) * plan.study.protocol.splits:,} reference rows"
+        size += f", and {3 * len(plan.datasets) * plan.study.protocol.splits:,} reference rows"
     yield f"{size}."
     if plan.study.spec_file:
         yield f"With the spec {plan.study.spec_file}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sdgrank.core.phrases import listed, nearest, quoted
 from sdgrank.evaluation.plan import spec_requests
-from sdgrank.evaluation.result import COPY, FRESH
+from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import Spec
 from sdgrank.study.config.model import MOST_RUNS, PLACEHOLDERS, Generator, Study
@@ -50,7 +50,7 @@ _FROM_THE_FOLDER = "Paths start from the study file's folder."
 
 
 def _generator_faults(generator: Generator, path: KeyPath) -> Iterator[Fault]:
-    if generator.name in (COPY, FRESH):
+    if generator.name in (COPY, FRESH, INDEPENDENT):
         yield Fault(path, "reserved-name", f"{quoted(generator.name)} names a reference row.")
     if bool(generator.command) == bool(generator.builtin):
         both = ", not both" if generator.command else ""

@@ -50,7 +50,7 @@ def measure_output(task: Task, split: Split, output: Path) -> RunOutcome:
 def measure_reference(task: Task, split: Split) -> RunOutcome:
     with _measuring:
         start = time.perf_counter()
-        rows = evaluate(split.evaluator, {}, _computed(task), jobs=1).rows
+        rows = evaluate(split.evaluator, {}, _computed(task), references=[task.name], jobs=1).rows
         # There are no fresh rows if the holdout cannot serve as one.
         why = Value.undefined(str(split.evaluator.real_data.holdout_fault), Cause.NEEDS_INPUT)
         undefined = {request.name: why for request in _computed(task)}
@@ -69,7 +69,7 @@ def _evaluate(task: Task, split: Split, data: Data) -> RunOutcome:
     if not (requests := _computed(task)):
         return RunOutcome(sha256=data.sha256, rows=rows)
     (row,) = evaluate(
-        split.evaluator, {task.name: data}, requests, with_references=False, jobs=1
+        split.evaluator, {task.name: data}, requests, references=(), intervals=False, jobs=1
     ).rows
     if row.error:
         raise row.error
