@@ -128,15 +128,9 @@ def _read(evaluator: Evaluator, name: str, source: DataSource) -> tuple[Row, Com
             name,
             describe(data, encoded.table),
             {},
-            notes=_bad_cells(encoded.bad_cells),
+            bad_cells=encoded.bad_cells,
             extra_columns=encoded.extra,
             leaked_identifiers=leaked,
         )
         return row, Comparison(evaluator.real_data, encoded.table)
     return Row(name, Source(origin, 0), {}, error=error), None
-
-
-def _bad_cells(counts: Mapping[str, int]) -> tuple[str, ...]:
-    each = [f"{count:,} in {quoted(column)}" for column, count in counts.items()]
-    note = f"cells that are no number or date count against the generator: {listed(each)}"
-    return (note,) if counts else ()

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from sdgrank.core.errors import InputError
-from sdgrank.core.files import write_atomically
+from sdgrank.core.outputs import check_destination, write_output
 from sdgrank.evaluation.document import FORMAT, from_document, to_document
 from sdgrank.evaluation.result import Evaluation
 
@@ -16,8 +16,8 @@ def evidence_file(table: Path) -> Path:
 
 def write_evidence(evaluation: Evaluation, table: Path) -> Path:
     file = evidence_file(table)
-    read_evidence(table)  # Refuses a file of that name that sdgrank did not write.
-    write_atomically(file, json.dumps(to_document(evaluation), separators=(",", ":")) + "\n")
+    check_destination(file)
+    write_output(file, json.dumps(to_document(evaluation), separators=(",", ":")) + "\n")
     return file
 
 

@@ -39,6 +39,8 @@ class Row:
     notes: tuple[str, ...] = ()
     leaked_identifiers: Mapping[str, int] = field(default_factory=dict)
     """For each identifier or text column, how many of its real values reappear."""
+    bad_cells: Mapping[str, int] = field(default_factory=dict)
+    """By column, how many cells were no number or date."""
     extra_columns: tuple[str, ...] = ()
     """Those that the real table lacks. Without a header, these names are cells of a row."""
     plot_data: "PlotData | None" = None
@@ -53,7 +55,9 @@ class Row:
     @property
     def cautions(self) -> list[str]:
         extra = [extra_columns_note(self.extra_columns)] if self.extra_columns else []
-        return [*extra, *self.notes]
+        counts = listed(f"{count:,} in {quoted(name)}" for name, count in self.bad_cells.items())
+        bad = [f"cells that are no number or date count against it: {counts}"] if counts else []
+        return [*extra, *bad, *self.notes]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from rich.text import Text
 from sdgrank.cli import column_options as columns
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.output import Output, refuse_to_destroy, tell
+from sdgrank.cli.output import Output, tell
 from sdgrank.core.errors import UsageError
+from sdgrank.core.outputs import check_destination, refuse_input
 from sdgrank.report.toolkit import blocks, terminal
 
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ def command(
     SPSS, Stata) or a database's URL; linked tables are a folder. A file's stem names its
     generator, or write NAME=FILE.
     """
+    from sdgrank.evaluation.evidence import evidence_file
     from sdgrank.evaluation.plan import name_files
 
     files = name_files(synthetic)
@@ -89,6 +91,8 @@ def command(
 
     # A dossier draws on the evidence of a whole evaluation, not of a few metrics.
     keeps_evidence = output.format == "csv" and output.file is not None and not metrics
+    if output.file and keeps_evidence:
+        check_destination(evidence_file(output.file), inputs)
 
     from sdgrank.api.evaluate import evaluate
     from sdgrank.cli.observer import Printer
@@ -134,7 +138,7 @@ def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -
         raise UsageError("--check reports as text or json.")
     if output.file is None:
         return
-    refuse_to_destroy(output.file, [*inputs, options.SPEC])
+    refuse_input(output.file, [*inputs, options.SPEC])
     if not output.file.absolute().parent.is_dir():
         raise UsageError(f"There is no folder {output.file.parent} to write into.")
     is_table = output.format == "csv" or is_table_name(output.file)
