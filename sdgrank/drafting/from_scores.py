@@ -7,16 +7,22 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from sdgrank.ranking import leak_verdict
 from sdgrank.ranking.evaluations import Label
 from sdgrank.spec.model import TableNames
 from sdgrank.spec.write import inline
 from sdgrank.tables.scores.cells import is_number
 from sdgrank.tables.scores.grid import Grid, read_grids
+from sdgrank.tables.scores.intervals import ends_of
 from sdgrank.tables.scores.layout import Layout, is_row_counter, usual_value_column
 from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
-from sdgrank.tables.scores.vocabulary import USUAL_HEADERS, spread_columns
+from sdgrank.tables.scores.vocabulary import OCCASIONS, USUAL_HEADERS, spread_columns
 
-_USUAL_REFERENCES = {"real", "real data", "original", "holdout", "identitysynthesizer"}
+# What benchmarks call the rows that they measure on real data, as in `Real (train)` or `oracle`.
+_REAL_DATA = re.compile(
+    r"((real|orig(inal)?|true|actual|observed|oracle|ground ?truth|(hold|held) ?out|trtr"
+    r"|train(ing)?|test|val(id(ation)?)?|identity( ?synthesizer)?) ?)+(data|data ?set|set|rows)?"
+)
 _DIRECTIONS = {
     **dict.fromkeys(("lower", "min", "minimize", "minimise"), "lower"),
     **dict.fromkeys(("higher", "max", "maximize", "maximise"), "higher"),
@@ -35,6 +41,7 @@ class _Survey:
     table: dict[str, object]
     directions: dict[str, str]  # for each metric; empty where the table does not say
     generators: list[str]
+    has_intervals: bool
 
 
 def draft_for_table(
@@ -52,7 +59,7 @@ def draft_for_table(
         raise sheets[0].grid.error(sheets[0].header_row, "missing-metric", message)
     table = surveys[0].table
     names = dict.fromkeys(name for survey in surveys for name in survey.generators)
-    if references := [name for name in names if folded(name) in _USUAL_REFERENCES]:
+    if 0 < len(references := list(filter(_names_real_data, names))) < len(names):
         table["references"] = references
     indicators = _indicators(directions)
     # Another tool's `accuracy` or `dcr` may run the other way. Only sdgrank writes `sha256`.
@@ -60,7 +67,13 @@ def draft_for_table(
         for name in directions:
             indicators[name], directions[name] = built_in[name]
     undirected = [name for name, better in directions.items() if not better]
-    return _yaml(table, indicators, directions), undirected
+    has_intervals = any(survey.has_intervals for survey in surveys)
+    return _yaml(2 if has_intervals else 1, table, indicators, directions), undirected
+
+
+def _names_real_data(name: str) -> bool:
+    words = re.findall(r"[^\W_]+", folded(name).removesuffix(".csv"))
+    return bool(_REAL_DATA.fullmatch(" ".join(words)))
 
 
 def _fullest(grids: Sequence[Grid]) -> Grid:
@@ -72,6 +85,11 @@ def _survey(sheet: Sheet) -> _Survey:
     """Guess the names that a spec would give, and see how the sheet lies when read by them."""
     roles = _usual_columns(sheet)
     directions = _metrics_in_rows(sheet, roles) if "metric" in roles else _metrics(sheet, roles)
+    ends = {
+        end for it in directions if set(ends_of(it)) <= directions.keys() for end in ends_of(it)
+    }
+    remarks = leak_verdict.COLUMNS[1:]
+    directions = {it: way for it, way in directions.items() if it not in (*ends, *remarks)}
     names = {role: sheet.headers[at] for role, at in roles.items()}
     generator = names.pop("generator", "")
     guess = TableNames((generator,) if generator else (), **names)  # type: ignore[arg-type]
@@ -79,19 +97,21 @@ def _survey(sheet: Sheet) -> _Survey:
     if layout.is_transposed:
         generators = [sheet.headers[at] for at in layout.generator_columns]
         table = _own_names(sheet, roles) | _run_separator(generators)
-        return _Survey(table, directions, generators)
+        return _Survey(table, directions, generators, bool(ends))
     if layout.value_column is not None:
         roles["value"] = layout.value_column
     naming = layout.generator_columns
     if naming:
         roles = {role: at for role, at in roles.items() if at != naming[0]}
         roles["generator"] = naming[0]
+    if "run" not in roles and (run := _occasion(sheet, roles)) is not None:
+        roles["run"] = run
     table = _own_names(sheet, roles)
     if naming and (further := _further_keys(sheet, roles)):
         table["generator"] = [sheet.headers[at] for at in (*naming, *further)]
         for at in further:
             directions.pop(sheet.headers[at], None)
-    return _Survey(table, directions, sheet.column(naming[0]) if naming else [])
+    return _Survey(table, directions, sheet.column(naming[0]) if naming else [], bool(ends))
 
 
 def _usual_columns(sheet: Sheet) -> dict[str, int]:
@@ -129,14 +149,43 @@ def _metrics(sheet: Sheet, roles: dict[str, int]) -> dict[str, str]:
     }
 
 
+def _occasion(sheet: Sheet, roles: dict[str, int]) -> int | None:
+    """A column such as `timestamp`, if it alone tells the repeated rows apart."""
+    keys, at = _keys(roles), sheet.find(*sorted(OCCASIONS))
+    if at is None or not keys or not sheet.holds_names(at):
+        return None
+    return (
+        at if _row_count(sheet, keys) < _row_count(sheet, [*keys, at]) == len(sheet.rows) else None
+    )
+
+
 def _further_keys(sheet: Sheet, roles: dict[str, int]) -> list[int]:
-    """Settings such as epsilon, standing among the labels, may be what tells generators apart."""
-    keys = [at for role, at in roles.items() if role != "value"]
-    further: list[int] = []
-    for at in (at for at in range(max(keys)) if not is_row_counter(sheet, at)):
-        if _row_count(sheet, [*keys, *further, at]) > _row_count(sheet, [*keys, *further]):
-            further.append(at)
-    return further
+    """Settings, such as epsilon or a way of cleaning, may be what tells generators apart."""
+    keys = _keys(roles)
+    others = [at for at in range(len(sheet.headers)) if at not in roles.values()]
+    among_labels = [at for at in others if at < max(keys) and not is_row_counter(sheet, at)]
+    further = _telling_apart(sheet, keys, among_labels)
+    # Further right, a setting shows by values that recur. Words come before numbers.
+    recurring = [
+        at for at in others if at > max(keys) and _row_count(sheet, [at]) < len(sheet.rows)
+    ]
+    words = [at for at in recurring if sheet.holds_names(at)]
+    numbers = [at for at in recurring if at == max(keys) + 1 and at < len(sheet.headers) - 1]
+    more = _telling_apart(sheet, [*keys, *further], [*words, *numbers])
+    is_enough = _row_count(sheet, [*keys, *further, *more]) == len(sheet.rows)
+    return [*further, *sorted(more)] if is_enough else further
+
+
+def _keys(roles: dict[str, int]) -> list[int]:
+    return [at for role, at in roles.items() if role != "value"]
+
+
+def _telling_apart(sheet: Sheet, keys: Sequence[int], candidates: Iterable[int]) -> list[int]:
+    found: list[int] = []
+    for at in candidates:
+        if _row_count(sheet, [*keys, *found, at]) > _row_count(sheet, [*keys, *found]):
+            found.append(at)
+    return found
 
 
 def _row_count(sheet: Sheet, columns: Iterable[int]) -> int:
@@ -169,15 +218,19 @@ def _indicators(metrics: Iterable[str]) -> dict[str, str]:
     return families if is_dotted else dict.fromkeys(families, "quality")
 
 
-def _yaml(table: dict[str, object], indicators: dict[str, str], directions: dict[str, str]) -> str:
+def _yaml(
+    version: int, table: dict[str, object], indicators: dict[str, str], directions: dict[str, str]
+) -> str:
     sizes = Counter(indicators.values())
-    lines = ["version: 1", ""]
+    lines = [f"version: {version}", ""]
     if table:
-        lines += [
-            "# The table's own names for its columns and rows.",
-            f"table: {inline(table)}",
-            "",
-        ]
+        lines.append("# The table's own names for its columns and rows.")
+        if "references" in table:
+            lines += [
+                "# Please confirm `references`: by their names these rows were measured on real",
+                "# data, so they are shown but not ranked. Remove any that is a generator.",
+            ]
+        lines += [f"table: {inline(table)}", ""]
     lines += [
         "# `better` is `lower`, `higher`, or `closer` with `to: NUMBER`. It is filled in only",
         "# where the table states it. Group the metrics under indicators, such as privacy.",

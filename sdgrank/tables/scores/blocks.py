@@ -6,7 +6,7 @@ from functools import partial
 
 from sdgrank.ranking.evaluations import Label, Place
 from sdgrank.tables.scores.labels import LabelCells, Labeller
-from sdgrank.tables.scores.layout import Layout
+from sdgrank.tables.scores.layout import Found, Layout
 from sdgrank.tables.scores.sheet import folded
 
 
@@ -19,23 +19,24 @@ class Block:
     place: Callable[[int, str], Place]
 
 
-def read_blocks(layout: Layout, labeller: Labeller) -> Iterator[Block]:
+def read_blocks(layout: Layout, labeller: Labeller, found: Found) -> Iterator[Block]:
+    """`found` says where each metric stands, as `Layout.find` does."""
     if layout.metric_column is None:
-        return _wide(layout, labeller)
+        return iter([wide_block(layout, labeller, found)])
     if layout.value_column is None:
-        return _transposed(layout, labeller, layout.metric_column)
-    return _long(layout, labeller, layout.value_column)
+        return _transposed(layout, labeller, found, layout.metric_column)
+    return _long(layout, labeller, found, layout.value_column)
 
 
-def _wide(layout: Layout, labeller: Labeller) -> Iterator[Block]:
+def wide_block(layout: Layout, labeller: Labeller, found: Found) -> Block:
     sheet = layout.sheet
-    columns = {name: sheet.only(at, sheet.headers[at[0]]) for name, at in layout.found.items()}
+    columns = {name: sheet.only(at, sheet.headers[at[0]]) for name, at in found.items()}
     texts = {name: sheet.column(column) for name, column in columns.items()}
     labels = _row_labels(layout, labeller)
-    yield Block(labels, texts, lambda row, name: sheet.place(row, columns.get(name, 0)))
+    return Block(labels, texts, lambda row, name: sheet.place(row, columns.get(name, 0)))
 
 
-def _long(layout: Layout, labeller: Labeller, value: int) -> Iterator[Block]:
+def _long(layout: Layout, labeller: Labeller, found: Found, value: int) -> Iterator[Block]:
     sheet, labels = layout.sheet, _row_labels(layout, labeller)
 
     def place(rows: Sequence[int], index: int, _: str) -> Place:
@@ -43,12 +44,12 @@ def _long(layout: Layout, labeller: Labeller, value: int) -> Iterator[Block]:
 
     # A generator with none of the spec's metrics has missing values; it does not vanish.
     yield Block(labels, {}, partial(place, range(len(labels))))
-    for name, rows in layout.found.items():
+    for name, rows in found.items():
         texts = [sheet.rows[row][value] for row in rows]
         yield Block([labels[row] for row in rows], {name: texts}, partial(place, rows))
 
 
-def _transposed(layout: Layout, labeller: Labeller, metric: int) -> Iterator[Block]:
+def _transposed(layout: Layout, labeller: Labeller, found: Found, metric: int) -> Iterator[Block]:
     sheet = layout.sheet
     titles = list(map(folded, sheet.column(metric)))
     in_rows = {field: titles.index(field) for field in Label._fields if field in titles}
@@ -65,7 +66,7 @@ def _transposed(layout: Layout, labeller: Labeller, metric: int) -> Iterator[Blo
     def place(cells: Sequence[tuple[int, int]], index: int, _: str) -> Place:
         return sheet.place(*cells[index])
 
-    for name, rows in layout.found.items():
+    for name, rows in found.items():
         cells = [(row, column) for row in rows for column in layout.generator_columns]
         texts = [sheet.rows[row][column] for row, column in cells]
         yield Block([label(*cell) for cell in cells], {name: texts}, partial(place, cells))

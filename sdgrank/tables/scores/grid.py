@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from sdgrank.core.errors import Problem, ProblemsError, UsageError
 from sdgrank.core.files import MIB, decode
@@ -18,7 +18,14 @@ from sdgrank.tables.io.workbook import WORKBOOK_SUFFIXES, read_sheets
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Source: TypeAlias = "str | os.PathLike[str] | DataFrame"
+
+class ArrowStream(Protocol):
+    """A table of Arrow, Polars or any other library that hands its columns over as Arrow does."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Source: TypeAlias = "str | os.PathLike[str] | DataFrame | ArrowStream"
 
 MAX_BYTES = 256 * MIB
 MAX_CELLS = 20_000_000
@@ -77,13 +84,24 @@ def read_grids(sources: Sequence[Source]) -> Iterator[list[Grid]]:
     for source in sources:
         if isinstance(source, str | os.PathLike):
             yield _file_grids(Path(source), names[Path(source)])
-        elif not hasattr(source, "to_csv"):
-            kind = type(source).__name__
-            raise UsageError(f"Give evaluations as a path or a pandas DataFrame, not as {kind}.")
         else:
-            unnamed = source.index.names == [None] and source.index.dtype.kind in "iu"
-            rows = split_rows(source.to_csv(index=not unnamed), ",")
-            yield [Grid("DataFrame", "DataFrame").filled(rows)]
+            yield [Grid("DataFrame", "DataFrame").filled(_frame_rows(source))]
+
+
+def _frame_rows(frame: Any) -> Iterable[list[str]]:
+    if hasattr(frame, "iloc"):  # pandas, whose index may name the generators.
+        unnamed = frame.index.names == [None] and frame.index.dtype.kind in "iu"
+        return split_rows(frame.to_csv(index=not unnamed), ",")
+    from sdgrank.tables.microdata.formats.arrow import as_arrow, simplified
+
+    if (table := as_arrow(frame)) is None:
+        raise UsageError(
+            "Give evaluations as a path, or as a table of pandas, Polars or Arrow, "
+            f"not as {type(frame).__name__}."
+        )
+    records = zip(*(simplified(column).to_pylist() for column in table.columns), strict=True)
+    texts = (["" if cell is None else str(cell) for cell in record] for record in records)
+    return chain([table.column_names], texts)
 
 
 def _file_grids(path: Path, name: str) -> list[Grid]:

@@ -15,6 +15,8 @@ from sdgrank.tables.scores.vocabulary import (
     USUAL_HEADERS,
 )
 
+Found = Mapping[str, Sequence[int]]
+
 
 def match_metrics(names: Sequence[str], metrics: Mapping[str, str]) -> dict[str, list[int]]:
     """Where each metric stands among the names. `metrics` gives the column of each."""
@@ -73,6 +75,12 @@ class Layout:
         """The columns of each metric in a wide sheet, and else its rows."""
         if len(self.found) < len(metrics) or table.metric:
             self._look_down_columns(metrics)
+
+    def find(self, columns: Mapping[str, str]) -> Found:
+        """Where further names stand among those of the metrics."""
+        down = self.metric_column
+        names = self.sheet.headers if down is None else self.sheet.column(down)
+        return match_metrics(names, columns) if columns else {}
 
     def _look_down_columns(self, metrics: Mapping[str, str]) -> None:
         sheet = self.sheet

@@ -6,14 +6,17 @@ from itertools import islice
 
 from sdgrank.core.errors import InputError, Problem, ProblemsError, UsageError, raise_errors
 from sdgrank.core.exact import NotANumberError, NumberLimitError
-from sdgrank.core.phrases import listed
-from sdgrank.ranking.evaluations import Cell, Evaluations, Label, Origin, Place
+from sdgrank.core.phrases import listed, quoted
+from sdgrank.ranking.evaluations import Budget, Cell, Evaluations, Interval, Label, Origin, Place
+from sdgrank.ranking.leak_verdict import LeakVerdict, worst_verdict
 from sdgrank.spec.model import Spec
 from sdgrank.tables.scores.blocks import Block, read_blocks
 from sdgrank.tables.scores.cells import AmbiguousError, NumberReader, is_number
 from sdgrank.tables.scores.grid import Grid, Source, read_grids
+from sdgrank.tables.scores.intervals import end_columns, ends_of, paired
 from sdgrank.tables.scores.labels import Labeller
 from sdgrank.tables.scores.layout import Layout
+from sdgrank.tables.scores.remarks import read_budgets, read_leaks
 from sdgrank.tables.scores.sanity_checks import sanity_checks
 from sdgrank.tables.scores.sheet import MOST_PROBLEMS, folded, read_sheet
 
@@ -55,7 +58,10 @@ class _Table:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._bits = {name: 1 << index for index, name in enumerate(spec.metrics)}
+        self._ends = end_columns(spec)
+        self._bits = {name: 1 << at for at, name in enumerate((*spec.metrics, *self._ends))}
+        self._leaks: dict[tuple[str, str, str], LeakVerdict] = {}
+        self._budgets: dict[tuple[str, str, str], Budget] = {}
         self._rows: dict[tuple[str, str, str], int] = {}
         self._labels: list[Label] = []
         self._given: list[int] = []  # for each row, the bits of the metrics that it has
@@ -68,7 +74,14 @@ class _Table:
     def add(self, layout: Layout) -> None:
         sheet = layout.sheet
         self._origins.append(Origin(sheet.grid.file, sheet.header_row, layout.metric_names))
-        blocks = list(read_blocks(layout, Labeller(self._spec.table)))
+        labeller = Labeller(self._spec.table)
+        for label, leak in read_leaks(layout, labeller):
+            self._leaks[label.key] = worst_verdict([leak, self._leaks.get(label.key, leak)])
+        self._budgets |= {label.key: it for label, it in read_budgets(layout, labeller)}
+        ends = layout.find(self._ends)
+        pairs = (pair for pair in map(ends_of, layout.found) if set(pair) <= ends.keys())
+        found = layout.found | {end: list(ends[end]) for pair in pairs for end in pair}
+        blocks = list(read_blocks(layout, labeller, found))
         columns = [texts for block in blocks for texts in block.texts.values()]
         reader = NumberReader(columns, sheet.grid.separator)
         for block in blocks:
@@ -87,15 +100,42 @@ class _Table:
 
     def finished(self) -> Evaluations:
         raise_errors(self._sorted_problems())
+        intervals = {name: it for name in self._spec.metrics if any(it := self._intervals(name))}
+        raise_errors(self._sorted_problems())
         first = self._origins[0]
         if len(self._origins) > 1:
             first = Origin(listed((origin.file for origin in self._origins), most=3))
         names = [name for origin in self._origins for name in origin.metric_names]
         values = {name: self._column(name) for name in self._spec.metrics if name in self._values}
         origin = Origin(first.file, first.header_row, names, self._missing)
-        evaluations = Evaluations(self._labels, values, origin)
+        evaluations = Evaluations(
+            self._labels, values, origin, intervals, self._leaks, self._budgets
+        )
         raise_errors(islice(sanity_checks(self._spec, evaluations), MOST_PROBLEMS))
         return evaluations
+
+    def _intervals(self, metric: str) -> Sequence[Interval | None]:
+        ends = ends_of(metric)
+        if not all(end in self._ends and end in self._values for end in ends):
+            return []
+        lows, highs = map(self._column, ends)
+        for row, (low, high) in enumerate(zip(lows, highs, strict=True)):
+            if (low is None) != (high is None):
+                fault = "has one end only. Give both, or neither"
+            elif low is not None and high is not None and low > high:
+                fault = "ends before it starts. Swap its ends"
+            else:
+                continue
+            place = self._place(row, ends[low is None])
+            self._report(place, place, "wrong-cell", f"the interval of {quoted(metric)} {fault}.")
+        return paired(lows, highs)
+
+    def _place(self, row: int, metric: str) -> Place:
+        return next(
+            block.place(rows.index(row), metric)
+            for block, rows in self._blocks
+            if metric in block.texts and row in rows
+        )
 
     def _column(self, metric: str) -> list[Cell]:
         column = self._values.setdefault(metric, [])
@@ -131,12 +171,7 @@ class _Table:
             return
         metric = next(name for name in block.texts if self._bits[name] & bits)
         here = block.place(index, metric)
-        row = self._rows[label.key]
-        first = next(
-            earlier.place(rows.index(row), metric)
-            for earlier, rows in self._blocks
-            if metric in earlier.texts and row in rows
-        )
+        first = self._place(self._rows[label.key], metric)
         where = f"row {first.row}" if first.file == here.file else f"{first.file}, row {first.row}"
         message = (
             f"{label} is repeated; it stands in {where} already. Remove one, or tell them apart "

@@ -18,6 +18,7 @@ def sanity_checks(spec: Spec, table: Evaluations) -> Iterator[Problem]:
         ("summary-row", _summaries_of_runs(table)),
         ("spelling", _respelt_generators(spec, table)),
         ("spelling", _respelt_datasets(spec, table)),
+        ("generators", _named_after_datasets(spec, table)),
         ("reference", _misspelt_references(spec, table)),
     ):
         yield from (Problem(table.origin.file, None, code, message) for message in messages)
@@ -69,6 +70,23 @@ def _respelt_generators(spec: Spec, table: Evaluations) -> Iterator[str]:
 def _respelt_datasets(spec: Spec, table: Evaluations) -> Iterator[str]:
     for first, second in _look_alike(table.datasets) if not spec.datasets else ():
         yield _respelt(first, second, "datasets")
+
+
+def _named_after_datasets(spec: Spec, table: Evaluations) -> Iterator[str]:
+    """Files named `adult_gan` and `census_gan` would each be ranked against the other's absence."""
+    if spec.generators or len(table.datasets) < 2:
+        return
+    lone = {name: next(iter(it)) for name in table.generators if len(it := table.rows[name]) == 1}
+    fix = "Give a generator the same name in every data set, or rank each data set on its own."
+    if len(lone) == len(table.generators):
+        yield f"No generator's name occurs in two data sets, so they cannot be compared. {fix}"
+        return
+    stems: dict[str, str] = {}
+    for name, dataset in lone.items():
+        first = stems.setdefault(folded(name).replace(folded(dataset), "\0"), name)
+        if lone[first] != dataset and folded(dataset) in folded(name):
+            yield f"{quoted(first)} and {quoted(name)} differ only in their data sets' names. {fix}"
+            return
 
 
 def _look_alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:

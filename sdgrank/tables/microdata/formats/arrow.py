@@ -33,12 +33,19 @@ def read_frame(frame: Any, origin: str) -> Contents:
     if hasattr(frame, "iloc") and frame.ndim == 2:
         arrays = [_from_series(series) for _, series in frame.items()]
         return Contents(pa.table(arrays, names=[str(name) for name in frame.columns]))
+    if (table := as_arrow(frame)) is None:
+        raise InputError(f"{origin} is a {type(frame).__name__}. Give a path or a DataFrame.")
+    return Contents(table)
+
+
+def as_arrow(frame: Any) -> pa.Table | None:
+    """A table of Polars, Arrow, DuckDB or the like. None for anything else."""
     if hasattr(frame, "collect_schema"):  # Polars, whose frames may be lazy.
         frame = frame.lazy().collect()
     if hasattr(frame, "__arrow_c_stream__"):
         with suppress(pa.ArrowInvalid):  # A single column has this method too.
-            return Contents(_without_index(pa.table(frame)))
-    raise InputError(f"{origin} is a {type(frame).__name__}. Give a path or a DataFrame.")
+            return _without_index(pa.table(frame))
+    return None
 
 
 def from_values(values: Sequence[object]) -> pa.Array:
