@@ -84,6 +84,33 @@ def folder_files(folder: Path) -> dict[str, Path]:
     return files
 
 
+def line_end_hint(path: Path, *recorded: str) -> str:
+    """A sentence if other line ends would give a file or folder a `recorded` hash, else ""."""
+    if _hashes_with_other_line_ends(path).isdisjoint(recorded):
+        return ""
+    return (
+        "It differs only in its line ends, which git and some file transfers convert. Copy it "
+        "byte for byte; in git, `*.csv -text` in .gitattributes does that."
+    )
+
+
+def _hashes_with_other_line_ends(path: Path) -> set[str]:
+    if not path.is_dir():
+        return set(_hashes_with_lf_and_crlf(path)) if path.is_file() else set()
+    both = {name: _hashes_with_lf_and_crlf(file) for name, file in folder_files(path).items()}
+    return {hash_listing({name: it[side] for name, it in both.items()}) for side in (0, 1)}
+
+
+def _hashes_with_lf_and_crlf(file: Path) -> tuple[str, str]:
+    unix, windows = hashlib.sha256(), hashlib.sha256()
+    with file.open("rb") as stream:
+        # Each piece runs on to the end of a line, so that no CRLF is cut in two.
+        while piece := stream.read(MIB) + stream.readline(MIB):
+            unix.update(piece := piece.replace(b"\r\n", b"\n"))
+            windows.update(piece.replace(b"\n", b"\r\n"))
+    return unix.hexdigest(), windows.hexdigest()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A stream whose bytes take the place of `path` once all of them are on disk."""

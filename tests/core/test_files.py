@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from sdgrank.core.errors import ProblemsError
-from sdgrank.core.files import MIB, decode, hash_path, read_limited, write_all_new
+from sdgrank.core.files import MIB, decode, hash_path, line_end_hint, read_limited, write_all_new
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
@@ -42,3 +42,14 @@ def test_new_files_are_written_all_or_none(tmp_path):
     with pytest.raises(FileNotFoundError):
         write_all_new({tmp_path / "one": "1", tmp_path / "absent" / "two": "2"})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("recorded", "found"), [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
+def test_converted_line_ends_are_told_from_other_changes(tmp_path, recorded, found):
+    file, lines = tmp_path / "rows.csv", [b"x" * (MIB - 1), b"1", b""]
+    file.write_bytes(recorded.join(lines))
+    hashes = {path: hash_path(path) for path in (file, tmp_path)}
+    file.write_bytes(found.join(lines))
+    assert all("line ends" in line_end_hint(path, it) for path, it in hashes.items())
+    file.write_bytes(found.join([*lines, b"2"]))
+    assert not any(line_end_hint(path, it) for path, it in hashes.items())
