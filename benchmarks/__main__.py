@@ -1,7 +1,6 @@
-"""`python -m benchmarks` writes the table in docs/performance.md; `... NAME...` only prints."""
+"""`python -m benchmarks [NAME...]` measures, and rewrites each table that the manual marks."""
 
 import os
-import platform
 import re
 import sys
 from importlib import import_module
@@ -9,43 +8,34 @@ from importlib import import_module
 from benchmarks.harness import ROOT, Figure
 from sdgrank.core.files import write_atomically
 
-AREAS = (
-    "rank",
-    "analysis",
-    "metrics",
-    "algorithms",
-    "privacy",
-    "study",
-    "ledger",
-    "sawtooth",
-    "commands",
-)
-PAGE = ROOT / "docs" / "performance.md"
-FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+TABLE = re.compile(r"<!-- figures: ([\w.]+) -->\n(.*?)<!-- end of figures -->", re.DOTALL)
 
 
 def row(figure: Figure) -> str:
-    verdict = {True: "met", False: "**missed**", None: ""}[figure.met]
-    cells = (figure.work, figure.measured, figure.result, figure.target, verdict)
-    return f"| {' | '.join(cells)} |"
+    missed = f" (target: {figure.target})" if figure.met is False else ""
+    return f"| {figure.work} | {figure.measured} | {figure.result}{missed} |\n"
+
+
+def publish(area: str, table: str) -> None:
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        for found in (it for it in TABLE.finditer(text) if it[1] == area):
+            write_atomically(page, text[: found.start(2)] + table + text[found.end(2) :])
 
 
 def main(areas: list[str]) -> None:
     # These pin OpenBLAS to an old kernel. They must go before NumPy is first imported.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(name, None)
-    lines = [
-        f"One run on {platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
-        f"Python {platform.python_version()}.\n",
-        "| Work | Measured | Result | Target | |",
-        "|---|---|--:|--:|---|",
-    ]
-    for area in areas or AREAS:
+    marked = [it[1] for page in PAGES for it in TABLE.finditer(page.read_text("utf-8"))]
+    for area in areas or marked:
+        rows = []
         for figure in import_module(f"benchmarks.{area}").measure():
-            lines.append(row(figure))
-            print(lines[-1], flush=True)
-    if not areas:
-        write_atomically(PAGE, FIGURES.sub(lambda _: "\n".join(lines) + "\n", PAGE.read_text()))
+            rows.append(row(figure))
+            print(rows[-1], end="", flush=True)
+        if rows:
+            publish(area, "| Work | Measured | Result |\n|---|---|--:|\n" + "".join(rows))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import pandas as pd
 
 from benchmarks.harness import SHARED
 
+CENSUS_LEVELS = (2, 2, 5, 6, 7, 9, 15, 16, 42)
+
 
 @dataclass(frozen=True)
 class Census:
@@ -28,9 +30,7 @@ def census() -> Census:
         return Census("Adult", real, holdout, {f"s{i}": table for i, table in enumerate(tables)})
     names = {"c0": "sex", "c1": "income"}
     real, holdout, *tables = (
-        made_up(seed, 39_000, 6, (2, 2, 5, 6, 7, 9, 15, 16, 42), 1 + (seed > 1) / 2).rename(
-            columns=names
-        )
+        made_up(seed, 39_000, 6, CENSUS_LEVELS, 1 + (seed > 1) / 2).rename(columns=names)
         for seed in range(7)
     )
     return Census("made-up census", real, holdout, {f"s{i}": t for i, t in enumerate(tables)})
@@ -45,7 +45,9 @@ def made_up(
     columns = {f"n{i}": hidden + noise * random.normal(size=rows) for i in range(numeric)}
     for i, count in enumerate(levels):
         ranks = (hidden + noise * random.normal(size=rows)).argsort().argsort()
-        columns[f"c{i}"] = np.char.add("v", (ranks * count // rows).astype(str))
+        columns[f"c{i}"] = np.array([f"v{it}" for it in range(count)], object)[
+            ranks * count // rows
+        ]
     return pd.DataFrame(columns)
 
 

@@ -19,7 +19,7 @@ PEERS = Path(os.environ.get("SDGRANK_PEERS", Path.home() / ".cache" / "sdgrank" 
 
 @dataclass(frozen=True)
 class Figure:
-    """One row of the table in docs/performance.md."""
+    """One row of a table in the manual. The target is shown only where it is missed."""
 
     work: str
     measured: str  # the raw figures, such as "0.14 s; pymcdm 1.4: 1.1 s"
