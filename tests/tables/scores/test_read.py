@@ -208,7 +208,7 @@ def test_a_run_written_as_a_float_is_the_same_run():
 
 @pytest.mark.parametrize("arguments", [(SPEC, {"PCD": [1]}), (SPEC, None), ({}, FRAME)])
 def test_an_argument_of_another_type(arguments):
-    with pytest.raises(UsageError, match="as a path, or"):
+    with pytest.raises(UsageError, match=r"as a path,? or"):
         sdgrank.rank(*arguments)
 
 
