@@ -58,7 +58,7 @@ def _request(request: Request, scale: Scale | None) -> Json:
     return {
         "compute": metric.id,
         "summary": metric.summary,
-        "with": dict(request.options),
+        "with": {**request.options, **({"table": request.table} if request.table else {})},
         "better": metric.better,
         **({} if metric.to is None else {"to": metric.to}),
         **(asdict(scale) if scale else {}),

@@ -14,7 +14,7 @@ from joblib import cpu_count
 from sdgrank.core.errors import InputError, SdgrankError, UnfinishedError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.core.threads import one_thread
-from sdgrank.evaluation.evaluator import Evaluator, describe
+from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import is_holdout
 from sdgrank.evaluation.reference_rows import reference_steps
 from sdgrank.evaluation.result import Evaluation, Row, Source
@@ -26,8 +26,9 @@ from sdgrank.evaluation.verdict import leak_verdict
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics
+from sdgrank.ranking.leak_verdict import worst_verdict
 from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
-from sdgrank.tables.microdata.data import DataSource, read_data
+from sdgrank.tables.microdata.linked import AnySource
 
 REFERENCES = (FRESH, INDEPENDENT, COPY)
 
@@ -39,7 +40,7 @@ Finisher = Callable[[Row, Comparison], Row]
 
 def evaluate(
     evaluator: Evaluator,
-    synthetic: Mapping[str, DataSource],
+    synthetic: Mapping[str, AnySource],
     wanted: Sequence[Request] | None = None,
     *,
     references: Sequence[str] = REFERENCES,
@@ -104,16 +105,17 @@ def _take(step: Step) -> Row:
 
 def _finished(row: Row, requests: Sequence[Request]) -> Row:
     row = replace(row, values={request.name: row.values[request.name] for request in requests})
-    return row if row.reference else replace(row, leak=leak_verdict(row.values, requests))
+    verdict = None if row.reference else leak_verdict(row.values, requests)
+    # Reading may have found something that the tests cannot see.
+    return replace(row, leak=verdict and worst_verdict([verdict, row.leak or verdict]))
 
 
-def _read(evaluator: Evaluator, name: str, source: DataSource) -> tuple[Row, Comparison | None]:
+def _read(evaluator: Evaluator, name: str, source: AnySource) -> tuple[Row, Comparison | None]:
     origin = str(source) if isinstance(source, str | PathLike) else f"The table {quoted(name)}"
     error: SdgrankError
     try:
-        data = read_data(source, origin)
-        encoded = evaluator.encode(data)
-        if is_holdout(encoded.table, evaluator.real_data):
+        row, table = evaluator.read(name, source, origin)
+        if is_holdout(table, evaluator.real_data):
             raise InputError(
                 f"{origin} holds the rows of the holdout, which are real people. "
                 "Leave it out of the synthetic tables."
@@ -123,14 +125,5 @@ def _read(evaluator: Evaluator, name: str, source: DataSource) -> tuple[Row, Com
     except OSError as failure:
         error = UnfinishedError(f"{origin}: {failure.strerror or failure}.")
     else:
-        leaked = evaluator.encoder.leaked_identifiers(data)
-        row = Row(
-            name,
-            describe(data, encoded.table),
-            {},
-            bad_cells=encoded.bad_cells,
-            extra_columns=encoded.extra,
-            leaked_identifiers=leaked,
-        )
-        return row, Comparison(evaluator.real_data, encoded.table)
+        return row, Comparison(evaluator.real_data, table)
     return Row(name, Source(origin, 0), {}, error=error), None

@@ -4,13 +4,18 @@ import math
 from dataclasses import replace
 
 from sdgrank.core.phrases import listed
+from sdgrank.evaluation.database.across import across_tables
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.metric import Cause, Request, UndefinedError, Value
+from sdgrank.metrics.metric import Cause, Need, Request, UndefinedError, Value
 
 
 def measure(comparison: Comparison, request: Request) -> Value:
     if lacking := comparison.real_data.lacks(request.metric.needs):
         return Value.undefined(f"needs {listed(lacking)}", Cause.NEEDS_INPUT)
+    if comparison.real.database and request.metric.per_table:
+        return across_tables(comparison, request, measure)
+    if request.table:
+        return Value.undefined(f"`table` needs {Need.DATABASE}", Cause.NEEDS_INPUT)
     try:
         value = request.metric.load()(comparison, **request.options)
     except UndefinedError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from sdgrank.metrics.encoding.table import (
     person_ranks,
     shuffled_order,
 )
+from sdgrank.metrics.linked.database import table_of_people
+from sdgrank.metrics.linked.links import with_people
 
 _MOST_RANDOM_ROWS = 50_000
 """Random values lie so far from real ones that more rows would not move an anchor."""
@@ -54,34 +57,53 @@ def thirds(real_data: RealData, count: int) -> Iterator[Comparison]:
 
 def independent_columns(real_data: RealData) -> Comparison:
     """Each cell comes from a random real row. Rows keep their people, who mean nothing now."""
-    real, random = real_data.real, np.random.default_rng(real_data.seed)
-    order = shuffled_order(real, real_data.seed)
+    real, seed = real_data.real, real_data.seed
+    if (database := real.database) is None:
+        return Comparison(real_data, _independent(real, seed))
+    tables = {name: _independent(table, seed) for name, table in database.tables.items()}
+    return Comparison(real_data, table_of_people(replace(database, tables=tables)))
+
+
+def _independent(real: Table, seed: int) -> Table:
+    random, order = np.random.default_rng(seed), shuffled_order(real, seed)
     chances = None if real.weights is None else real.weights[order] / real.weights.sum()
 
     def donors() -> Integers:
-        drawn: Integers = order[random.choice(len(real), len(real), p=chances)]
+        drawn = np.empty_like(order)
+        drawn[order] = order[random.choice(len(real), len(real), p=chances)]
         return drawn
 
     cells = {name: real.values[real.names.index(name)][donors()] for name in sorted(real.names)}
-    table = replace(
+    return replace(
         real,
         values=tuple(cells[name] for name in real.names),
         withheld={name: real.withheld[name].take(donors()) for name in sorted(real.withheld)},
-        person=None if real.person is None else real.person[order],
         weights=None,
     )
-    return Comparison(real_data, table)
 
 
 def random_values(real_data: RealData) -> Comparison:
-    """What knowing only each column's range or categories gives: no skill at single columns."""
+    """What knowing only each column's range or categories gives: no skill at single columns.
+
+    Each person has one row, in every table.
+    """
     real, random = real_data.real, np.random.default_rng(real_data.seed)
-    rows = min(len(real), _MOST_RANDOM_ROWS)
+    rows = np.arange(min(len(real), _MOST_RANDOM_ROWS))
 
     def uniform(column: Column) -> NDArray[Any]:
         if column.is_numeric:
-            return column.low + (column.high - column.low) * random.random(rows)
-        return random.integers(bool(column.labels), len(column.labels) + 1, rows, np.int32)
+            return column.low + (column.high - column.low) * random.random(len(rows))
+        return random.integers(bool(column.labels), len(column.labels) + 1, len(rows), np.int32)
 
-    cells = {it.name: uniform(it) for it in sorted(real.columns, key=lambda column: column.name)}
-    return Comparison(real_data, Table(real.columns, tuple(cells[name] for name in real.names)))
+    def like(table: Table) -> Table:
+        cells = {it.name: uniform(it) for it in sorted(table.columns, key=attrgetter("name"))}
+        values = tuple(cells[name] for name in table.names)
+        return Table(table.columns, values, person=None if values else rows)
+
+    if (database := real.database) is None:
+        return Comparison(real_data, like(real))
+    schema = database.schema
+    sizes, parents = dict.fromkeys(schema.tables, len(rows)), dict.fromkeys(schema.links, rows)
+    tables = {name: like(table) for name, table in database.tables.items()}
+    links = with_people(schema, sizes, parents, {})
+    return Comparison(real_data, table_of_people(replace(database, tables=tables, links=links)))

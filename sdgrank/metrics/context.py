@@ -1,6 +1,6 @@
 """What a metric function receives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sdgrank.metrics.cache import Cache
 from sdgrank.metrics.encoding.table import Table
@@ -45,7 +45,20 @@ class RealData:
         return self.spec is not None and self.spec.method.points is Points.SCALE
 
     def lacks(self, needs: tuple[Need, ...]) -> list[Need]:
-        """Those of a metric's needs that these inputs do not meet."""
+        """Those of a metric's needs that these inputs do not meet, in any one table."""
+        if (database := self.real.database) is not None:
+            unmet = {Need.ORDER} - {Need.ORDER for it in database.roles.values() if it.order}
+            of_tables = tuple(
+                it for it in needs if it not in (Need.PERSON, Need.ORDER, Need.DATABASE)
+            )
+            tables = (
+                replace(self, real=it, roles=database.roles[name])
+                for name, it in database.tables.items()
+            )
+            return [
+                *min((it.lacks(of_tables) for it in tables), key=len),
+                *unmet.intersection(needs),
+            ]
         has_target = self.roles.target is not None
         numeric_target = has_target and self.real.columns[self.target].is_numeric
         analyses = self.spec.analyses.values() if self.spec else ()
@@ -64,6 +77,9 @@ class RealData:
             Need.NUMERIC_COLUMN: self.real.numeric,
             Need.CATEGORICAL_COLUMN: self.real.categorical,
             Need.TWO_COLUMNS: len(self.real.columns) > 1,
+            Need.PERSON: self.roles.person,
+            Need.ORDER: self.roles.person and self.roles.order,
+            Need.DATABASE: False,
             Need.STUDY: False,
         }
         return [need for need in needs if not met[need]]

@@ -49,6 +49,9 @@ class Need(StrEnum):
     NUMERIC_COLUMN = "a numeric or date column"
     CATEGORICAL_COLUMN = "a categorical column"
     TWO_COLUMNS = "two columns"
+    PERSON = "columns.person, or a database"
+    ORDER = "columns.order"
+    DATABASE = "a database"
     STUDY = "a run of the generator by sdgrank study"
 
 
@@ -103,6 +106,8 @@ class Value:
     cause: Cause | None = None
     interval: tuple[float, float] | None = None
     """Where 95% of the values would lie that other tables from the same generator give."""
+    weight: float = 1
+    """How much it counts in the mean over a database's tables."""
 
     @classmethod
     def undefined(cls, reason: str, cause: Cause = Cause.DEGENERATE) -> "Value":
@@ -142,6 +147,8 @@ class Metric:
     """The ends of its scale, each a number or a reference row. Without `worst` it has none."""
     weighted: bool = False
     """Whether it uses survey weights."""
+    per_table: bool = True
+    """Whether it is given a database one table at a time."""
     group: str | None = None
     """Metrics that share slow cached work name one group, and then run on one thread."""
     plain: str = ""
@@ -179,3 +186,5 @@ class Request:
     name: str
     metric: Metric
     options: Mapping[str, Any]
+    table: str = ""
+    """The one table of a database to measure."""

@@ -3,6 +3,7 @@
 from math import inf
 
 from sdgrank.metrics.fidelity.entries import FIDELITY
+from sdgrank.metrics.linked.entries import LINKED
 from sdgrank.metrics.metric import Family, Metric, Need
 from sdgrank.metrics.privacy.entries import PRIVACY
 from sdgrank.metrics.utility.entries import UTILITY
@@ -37,5 +38,5 @@ _EPSILON = Metric(
 )
 
 METRICS: dict[str, Metric] = {
-    metric.id: metric for metric in (*FIDELITY, *UTILITY, *PRIVACY, _EPSILON, *_COST)
+    metric.id: metric for metric in (*FIDELITY, *LINKED, *UTILITY, *PRIVACY, _EPSILON, *_COST)
 }

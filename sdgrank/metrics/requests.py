@@ -26,11 +26,13 @@ def request(name: str, metric_id: str, options: Mapping[str, Any] | None = None)
         raise InputError(str(error)) from None
     known = {option.name: option for option in metric.options}
     chosen = {option.name: option.default for option in metric.options}
-    for key, value in (options or {}).items():
+    given = dict(options or {})
+    table = str(given.pop("table", "")) if metric.per_table else ""
+    for key, value in given.items():
         if key not in known:
             raise InputError(f"{metric.id} has no option {quoted(key)}. {suggestion(key, known)}")
         chosen[key] = _checked(known[key], value, f"The option {quoted(key)} of {metric.id}")
-    return Request(name, metric, chosen)
+    return Request(name, metric, chosen, table)
 
 
 def requests(metric_ids: Iterable[str]) -> tuple[Request, ...]:

@@ -121,11 +121,6 @@ def learn(data: Data, roles: Roles) -> Encoded:
         else:
             withheld[it.name] = cells.text()
         typing.append(it)
-    if not columns:
-        raise InputError(
-            f"{data.origin} has no column to measure: each is an identifier, free text or "
-            "ignored. Say what they hold with --type or columns.types."
-        )
     identifiers = {
         it.name: withheld[it.name]
         for it in typing

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import Cache, cached
 from sdgrank.tables.microdata.roles import Kind
+
+if TYPE_CHECKING:
+    from sdgrank.metrics.linked.database import Database
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
@@ -62,10 +65,13 @@ class Table:
     """For each row its person, numbered from 0 with none left out. None if each row is one."""
     weights: Floats | None = None
     """Survey weights."""
+    database: "Database | None" = None
+    """The linked tables, if this is their table of people."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     def __len__(self) -> int:
-        return len(self.values[0])
+        """A table of a database may hold nothing but keys."""
+        return len(next(iter((*self.values, *self.withheld.values(), self.person))))  # type: ignore[arg-type]
 
     @cached_property
     def names(self) -> list[str]:
@@ -91,6 +97,7 @@ class Table:
             withheld={name: text.take(rows) for name, text in self.withheld.items()},
             person=None if self.person is None else renumbered(self.person[rows]),
             weights=None if self.weights is None else self.weights[rows],
+            database=self.database and self.database.take(rows),
         )
 
     def take_people(self, chosen: NDArray[np.bool_]) -> "Table":
@@ -101,11 +108,13 @@ class Table:
         chosen = [self.names.index(name) for name in names]
         columns = tuple(self.columns[i] for i in chosen)
         values = tuple(self.values[i] for i in chosen)
-        return replace(self, columns=columns, values=values, withheld={})
+        return replace(self, columns=columns, values=values, withheld={}, database=None)
 
 
-def renumbered(keys: NDArray[Any]) -> Integers:
-    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+def renumbered(keys: Integers) -> Integers:
+    """From 0 with none left out, in the same order."""
+    numbers: Integers = np.cumsum(np.bincount(keys) > 0, dtype=np.int32) - 1
+    return numbers[keys]
 
 
 def by_name(table: Table, without: int | None = None) -> list[int]:
@@ -201,6 +210,8 @@ def shuffled_order(table: Table, seed: int) -> Integers:
 
 def person_lots(table: Table, seed: int) -> NDArray[np.uint64]:
     """Like `row_lots`, for each person: people with equal rows share one."""
+    if table.database:
+        return table.database.person_lots(seed)
     if table.person is None:
         return row_lots(table, seed)
     lots = np.zeros(table.people, np.uint64)

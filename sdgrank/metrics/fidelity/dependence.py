@@ -48,7 +48,7 @@ def dependence(comparison: Comparison) -> Value:
         possible += scores.fresh
     if possible < 1e-12:
         raise UndefinedError("no two columns of the real table are related")
-    return Value(earned / possible)
+    return Value(earned / possible, weight=possible)
 
 
 @cached

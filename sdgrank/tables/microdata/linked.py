@@ -1,83 +1,129 @@
-"""Several named tables: a folder with a file for each, or a database."""
+"""Several named tables: a folder with a file for each, a database, or a mapping of DataFrames."""
 
-import hashlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 from sdgrank.core.errors import InputError
+from sdgrank.core.files import folder_files, hash_listing, hash_path
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.tables.microdata.data import Data, DataSource, as_data, read_data
-from sdgrank.tables.microdata.formats import READERS
-from sdgrank.tables.microdata.formats.database import connect
+from sdgrank.tables.microdata.formats import READERS, reader_for
+from sdgrank.tables.microdata.formats.database import connect, read_sqlite_file
 from sdgrank.tables.microdata.headers import match_names
 from sdgrank.tables.microdata.source import Database, parse_source
+
+AnySource: TypeAlias = "DataSource | Mapping[str, DataSource]"
+"""One table, or linked tables."""
 
 
 @dataclass(frozen=True)
 class LinkedData:
     origin: str
     tables: Mapping[str, Data]
+    sha256: str | None = None
+    """Of a folder or a SQLite file as it lies on disk. DataFrames have none."""
+    others: tuple[str, ...] = ()
+    """The tables that are there, but were not asked for."""
     keys: Mapping[str, str] = field(default_factory=dict)
     """By table, the primary key that a database declares, if it is one column."""
     links: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By table, the parent table of each foreign key that a database declares."""
 
-    @property
-    def sha256(self) -> str | None:
-        """Of a line for each table in order of name: its hash, two spaces and its name."""
-        lines = [f"{data.sha256}  {name}\n" for name, data in sorted(self.tables.items())]
-        is_hashed = all(data.sha256 for data in self.tables.values())
-        return hashlib.sha256("".join(lines).encode()).hexdigest() if is_hashed else None
+
+def holds_tables(source: AnySource) -> bool:
+    """Whether it is several tables, and not one."""
+    if not isinstance(source, str | PathLike | Database):
+        return isinstance(source, Mapping)
+    place = parse_source(source)
+    if isinstance(place, Path) and not _is_sqlite(place):
+        return place.is_dir()
+    database = Database("sqlite", str(place)) if isinstance(place, Path) else place
+    if database.table or database.query:
+        return False
+    with connect(database) as connection:
+        return len(connection.table_names()) > 1
+
+
+def _is_sqlite(path: Path) -> bool:
+    return path.is_file() and reader_for(path) is read_sqlite_file
 
 
 def read_tables(
-    source: "str | PathLike[str] | Database | Mapping[str, DataSource]",
+    source: AnySource,
     names: Collection[str] | None = None,
     origin: str = "The tables",
+    *,
+    optional: Collection[str] = (),
 ) -> LinkedData:
     """Every table, or those with these `names`. `origin` stands for a mapping in messages."""
-    if not isinstance(source, Mapping):
-        place = parse_source(source)
-        if isinstance(place, Database):
-            return _read_database(place, names)
-        if not place.is_dir():
-            return _read_database(Database("sqlite", str(place)), names)
-        source, origin = _files(place), str(place)
-    chosen = _choose(names, list(source), origin).items()
-    tables = {name: read_data(source[it], f"{origin}: {quoted(it)}") for name, it in chosen}
-    return LinkedData(origin, tables)
+    if isinstance(source, Mapping):
+        chosen = _choose(names, list(source), origin, optional)
+        tables = {n: read_data(source[it], f"{origin}: {quoted(it)}") for n, it in chosen.items()}
+        others = tuple(it for it in source if it not in chosen.values())
+        return LinkedData(origin, tables, _hash_of(tables), others)
+    place = parse_source(source) if isinstance(source, str | PathLike | Database) else None
+    if isinstance(place, Database) and not (place.table or place.query):
+        return _read_database(place, names, optional)
+    if isinstance(place, Path) and _is_sqlite(place):
+        return _read_database(Database("sqlite", str(place)), names, optional)
+    if isinstance(place, Path) and place.resolve(strict=True).is_dir():
+        data = read_tables(_files(place, names), names, str(place), optional=optional)
+        return replace(data, sha256=hash_path(place))
+    raise InputError(
+        f"{place or origin} is one table, but linked tables are expected. Give a folder with a "
+        "file for each table, a database, or in Python a dict of DataFrames."
+    )
 
 
-def _files(folder: Path) -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
+def _files(folder: Path, wanted: Collection[str] | None) -> dict[str, Path]:
+    """By table. Those in subfolders are listed only beside wanted names, which they never match."""
+    found = {
+        name: path
+        for name, path in folder_files(folder).items()
         # Names that start so are hidden files, and the locks of open workbooks.
-        if path.suffix.lower() in READERS and not path.name.startswith((".", "~$")):
-            name = Path(path.name.removesuffix(".gz")).stem
-            if files.setdefault(name, path) != path:
-                raise InputError(
-                    f"{files[name]} and {path} would both be the table {quoted(name)}. Remove one."
-                )
+        if path.suffix.lower() in READERS
+        and not path.name.startswith((".", "~$"))
+        and path.stem.casefold() not in ("readme", "license", "licence")
+        and (wanted is not None or "/" not in name)
+    }
+    files: dict[str, Path] = {}
+    for relative, path in found.items():
+        name = relative if "/" in relative else Path(relative.removesuffix(".gz")).stem
+        if files.setdefault(name, path) != path:
+            raise InputError(
+                f"{files[name]} and {path} would both be the table {quoted(name)}. Remove one."
+            )
     return files
 
 
-def _choose(wanted: Collection[str] | None, present: list[str], origin: str) -> dict[str, str]:
+def _choose(
+    wanted: Collection[str] | None, present: list[str], origin: str, optional: Collection[str]
+) -> dict[str, str]:
     if not present:
         raise InputError(f"{origin} holds no table.")
     found = match_names(present if wanted is None else wanted, present)
     for name in wanted or ():
-        if name not in found:
-            raise InputError(f"{origin} has no table {quoted(name)}. {suggestion(name, present)}")
-    return {name: found[name] for name in wanted or present}
+        if name not in found and name not in optional:
+            spare = [it for it in present if it not in found.values()]
+            hint = suggestion(name, spare) if spare else "Add it."
+            raise InputError(f"{origin} has no table {quoted(name)}. {hint}")
+    return {name: found[name] for name in wanted or present if name in found}
 
 
-def _read_database(database: Database, names: Collection[str] | None) -> LinkedData:
-    if database.table or database.query:
-        raise InputError(f"{database} is one table. For linked tables, name the database alone.")
+def _hash_of(tables: Mapping[str, Data]) -> str | None:
+    hashes = {name: data.sha256 for name, data in tables.items() if data.sha256}
+    return hash_listing(hashes) if len(hashes) == len(tables) else None
+
+
+def _read_database(
+    database: Database, names: Collection[str] | None, optional: Collection[str]
+) -> LinkedData:
     with connect(database) as connection:
-        chosen = _choose(names, connection.table_names(), str(database))
+        present = connection.table_names()
+        chosen = _choose(names, present, str(database), optional)
         tables = {
             name: as_data(connection.read(theirs), str(database.with_table(theirs)))
             for name, theirs in chosen.items()
@@ -91,4 +137,7 @@ def _read_database(database: Database, names: Collection[str] | None) -> LinkedD
             keys[ours[table]] = column
         elif table in ours and parent in ours:
             links.setdefault(ours[table], {})[column] = ours[parent]
-    return LinkedData(str(database), tables, keys, links)
+    is_file = database.system == "sqlite"
+    sha256 = hash_path(Path(database.location)) if is_file else _hash_of(tables)
+    others = tuple(it for it in present if it not in ours)
+    return LinkedData(str(database), tables, sha256, others, keys, links)

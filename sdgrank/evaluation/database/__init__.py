@@ -1,0 +1,1 @@
+"""Linked tables through the one `evaluate`: reading them, and measuring each table."""

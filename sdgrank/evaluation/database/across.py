@@ -1,0 +1,106 @@
+"""A single-table metric on every table of a database, as one value."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
+from sdgrank.metrics.linked.parts import View, table_comparisons
+from sdgrank.metrics.linked.schema import qualified
+from sdgrank.metrics.metric import Cause, Family, Metric, Request, Value
+
+Measure = Callable[[Comparison, Request], Value]
+
+
+def across_tables(comparison: Comparison, request: Request, measure: Measure) -> Value:
+    """Privacy is that of the worst table. Any other metric is the mean over the tables.
+
+    A table is passed over only if its real rows would get no value either. Otherwise a generator
+    could gain by spoiling a table.
+    """
+    metric = request.metric
+    parts = table_comparisons(comparison, View.of(metric))
+    if request.table and request.table not in parts:
+        hint = suggestion(request.table, parts).rstrip(".")
+        reason = f"does not apply to the table {quoted(request.table)}. {hint}"
+        return Value.undefined(reason, Cause.NEEDS_INPUT)
+    parts = {name: it for name, it in parts.items() if request.table in ("", name)}
+    request = replace(request, table="")
+    values, passed_over = {}, []
+    for name, part in parts.items():
+        if not _applies(part.real_data, request):
+            continue
+        if len(part.synthetic):
+            value = measure(part, request)
+        elif metric.family is Family.PRIVACY:
+            continue
+        else:
+            value = Value.undefined("it has no rows", Cause.TOO_SMALL)
+        if value.number is not None:
+            values[name] = value
+            continue
+        value = Value.undefined(
+            f"in {quoted(name)}, {value.reason}", value.cause or Cause.DEGENERATE
+        )
+        is_spec_fault = View.of(metric) is View.JOINED
+        if is_spec_fault or measure(_copy(part.real_data), request).number is not None:
+            return value
+        passed_over.append(value)
+    if values:
+        return _combined(values, metric)
+    return next(iter(passed_over), Value.undefined("applies to no table", Cause.NEEDS_INPUT))
+
+
+def _applies(real_data: RealData, request: Request) -> bool:
+    """A table of keys and names has nothing to measure, but can give those names away."""
+    if not (real_data.real.columns or request.metric.id == "leaked_identifiers"):
+        return False
+    spec = real_data.spec
+    for option, known in (("analysis", spec and spec.analyses), ("rule", spec and spec.rules)):
+        if (named := request.options.get(option)) and not set(named) & set(known or ()):
+            return False
+    return not real_data.lacks(request.metric.needs)
+
+
+@cached
+def _copy(real_data: RealData) -> Comparison:
+    return Comparison(real_data, real_data.real)
+
+
+def _combined(values: Mapping[str, Value], metric: Metric) -> Value:
+    numbers = {name: it.number for name, it in values.items() if it.number is not None}
+    worst = max(numbers, key=lambda name: metric.fault(numbers[name]))
+    details = {**values[worst].details, "table": worst, "tables": numbers}
+    # For `closer`, a mean would let one table's excess make up for another's lack.
+    if metric.family is Family.PRIVACY or metric.to is not None:
+        return Value(numbers[worst], details, interval=values[worst].interval)
+    weights = [it.weight for it in values.values()]
+    ends = [it.interval for it in values.values() if it.interval]
+    interval = None
+    if len(ends) == len(values):
+        interval = fmean((it[0] for it in ends), weights), fmean((it[1] for it in ends), weights)
+    details |= _merged({name: it.details for name, it in values.items()}, metric)
+    return Value(fmean(numbers.values(), weights), details, interval=interval)
+
+
+def _merged(details: Mapping[str, Mapping[str, Any]], metric: Metric) -> dict[str, Any]:
+    """The details that name columns, analyses or rules, from all the tables."""
+    merged: dict[str, Any] = {}
+    for table, found in details.items():
+        if "worst" in found and "columns" in found:
+            columns = {qualified(table, name): it for name, it in found["columns"].items()}
+            merged["columns"] = columns = merged.get("columns", {}) | columns
+            merged["worst"] = max(sorted(columns), key=lambda it: metric.fault(columns[it]))
+        if "worst_pairs" in found:
+            pairs = merged.get("worst_pairs", []) + [
+                {**it, "columns": [qualified(table, name) for name in it["columns"]]}
+                for it in found["worst_pairs"]
+            ]
+            merged["worst_pairs"] = sorted(pairs, key=lambda it: -it["value"])[:WORST_PAIRS]
+        for key in {"analyses", "rules"} & set(found):
+            merged[key] = {**merged.get(key, {}), **found[key]}
+    return merged

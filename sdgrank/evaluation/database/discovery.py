@@ -1,0 +1,204 @@
+"""The keys and links of tables that declare none, from their values and their names.
+
+A link's values lie among its parent's keys. So do ages among the keys 1 to 5,000, but only a link
+is spread over them like a random sample (Zhang et al. 2010, "On Multi-Column Foreign Key
+Discovery"). Keys that are nearly unique and links that nearly all match are found too, so that
+they end in an error and not in a missing link.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdgrank.metrics.encoding.table import Floats, Integers
+from sdgrank.tables.microdata.column import Cells, Declared, floats_where, matches
+from sdgrank.tables.microdata.data import Data
+from sdgrank.tables.microdata.headers import UNNAMED
+from sdgrank.tables.microdata.identifiers import FEW
+from sdgrank.tables.microdata.names import Hint, hint_in
+
+_WHOLE = r"-?\d{1,15}(\.0*)?"
+_MEASUREMENT = (
+    r"-?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?|\d{4}-\d\d-\d\d([ T].*)?|\d\d?[./]\d\d?[./]\d{4}.*"
+)
+_PLAIN_KEYS = {"id", "key", "uid", "uuid", "no", "nr", "number", "code", "index", "row"}
+
+
+@dataclass(frozen=True, eq=False)
+class _Column:
+    """The distinct values of a column that holds whole numbers or codes."""
+
+    table: str
+    name: str
+    rows: int
+    values: pa.Array
+    counts: Integers
+    numbers: Floats | None
+
+    @classmethod
+    def of(cls, table: str, cells: Cells) -> "_Column | None":
+        if cells.name.startswith(UNNAMED) or cells.declared is Declared.NESTED:
+            return None
+        first = cells.head(1000).present
+        if len(first) and matches(first, _MEASUREMENT).mean() > 0.5:
+            return None
+        if not len(values := cells.present):
+            return None
+        is_whole = matches(values, _WHOLE)
+        numbers = floats_where(values, is_whole) if is_whole.all() else None
+        counts = cells.counts[~cells.is_missing]
+        return cls(table, cells.name, len(cells.array), values, counts, numbers)
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.values) == self.rows
+
+    @property
+    def is_named_as_key(self) -> bool:
+        return hint_in(self.name) in (Hint.KEY, Hint.PERSON_KEY)
+
+    @property
+    def may_be_key(self) -> bool:
+        return len(self.values) >= self.rows * (0.8 if self.is_named_as_key else 0.98)
+
+    @cached_property
+    def in_order(self) -> Floats:
+        return np.sort(self.numbers if self.numbers is not None else np.empty(0))
+
+
+class _Candidate(NamedTuple):
+    child: _Column
+    key: _Column
+    is_named: bool
+    coverage: float
+    """The share of the parents that have a child."""
+
+    def strength(self) -> tuple[object, ...]:
+        is_person = names_people(self.key.table, None)
+        names = self.key.table, self.key.name, self.child.table, self.child.name
+        is_smaller = self.child.is_unique and self.key.rows < self.child.rows
+        return self.key.is_unique, self.is_named, not is_smaller, self.coverage, is_person, names
+
+
+def discover(
+    tables: Mapping[str, Data], ignored: set[tuple[str, str]]
+) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """By table, its key, and the parent that each of its links leads to."""
+    columns = [
+        column
+        for table, data in tables.items()
+        for name in data.table.column_names
+        if (table, name) not in ignored and (column := _Column.of(table, data.cells(name)))
+    ]
+    keys: dict[str, str] = {}
+    links: dict[str, dict[str, str]] = {name: {} for name in tables}
+    for it in sorted(_candidates(columns), key=_Candidate.strength, reverse=True):
+        child, parent = it.child.table, it.key.table
+        # A table's own row numbers may equal another's by chance. They link it as a last resort.
+        is_needless = it.child.is_unique and _words(it.child.name) <= _PLAIN_KEYS and links[child]
+        if it.child.name in links[child] or is_needless or _leads_to(links, parent, child):
+            continue
+        if keys.setdefault(parent, it.key.name) == it.key.name:
+            links[child][it.child.name] = parent
+    for column in columns:
+        if column.is_unique and column.is_named_as_key and column.name not in links[column.table]:
+            keys.setdefault(column.table, column.name)
+    return keys, links
+
+
+def _candidates(columns: list[_Column]) -> Iterator[_Candidate]:
+    for key in (it for it in columns if it.may_be_key):
+        for child in columns:
+            if child.table == key.table or (child.numbers is None) != (key.numbers is None):
+                continue
+            is_named = _is_named_after(child, key)
+            if len(child.values) > len(key.values) * 2:
+                continue
+            found = _found(child, key)
+            if found < len(child.values) * (0.5 if is_named else 0.9):
+                continue
+            if is_named or _is_no_accident(child, key):
+                yield _Candidate(child, key, is_named, found / len(key.values))
+
+
+def _found(child: _Column, key: _Column) -> int:
+    if child.numbers is None:
+        return int(pc.is_in(key.values, child.values).true_count)
+    nearest = key.in_order.take(np.searchsorted(key.in_order, child.in_order), mode="clip")
+    return int(np.count_nonzero(nearest == child.in_order))
+
+
+def _is_no_accident(child: _Column, key: _Column) -> bool:
+    if child.numbers is None:
+        return len(child.values) > FEW or len(child.values) > max(2, len(key.values) / 2)
+    ordered = key.in_order
+    if len(child.values) <= FEW:
+        return False
+    if ordered[-1] - ordered[0] > 10 * len(ordered):
+        return True
+    if child.is_unique:
+        return child.name == key.name and _is_spread_over(child, ordered)
+    return _is_spread_over(child, ordered)
+
+
+def _is_spread_over(child: _Column, keys: Floats) -> bool:
+    """Whether the values, and their rows, are spread over the keys about evenly."""
+    assert child.numbers is not None
+    places = np.searchsorted(keys, child.in_order) / len(keys)
+    apart = np.abs(places - np.arange(len(places)) / len(places)).max()
+    by_chance = 2 * np.sqrt(max(1 / len(places) - 1 / len(keys), 0))
+    fifth = np.minimum(np.searchsorted(keys, child.numbers) * 5 // len(keys), 4)
+    rows = np.bincount(fifth, child.counts, 5)
+    return bool(apart <= by_chance + 0.05 and rows.min() > rows.sum() / 20)
+
+
+def _is_named_after(child: _Column, key: _Column) -> bool:
+    """`patient_id` is, after `patients.id` and after any table's key `patient_id`."""
+    words, key_words = _words(child.name), _words(key.name)
+    if words <= _PLAIN_KEYS:
+        return words == key_words and not child.is_unique
+    if words == key_words:
+        return True
+    rest = "".join(sorted(words - key_words - _PLAIN_KEYS))
+    return len(rest) > 2 and any(it.startswith(rest.rstrip("sy")) for it in _words(key.table))
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def _leads_to(links: Mapping[str, Mapping[str, str]], start: str, end: str) -> bool:
+    reached = [start]
+    for table in reached:
+        reached += {*links[table].values()} - {*reached}
+    return end in reached
+
+
+def names_people(table: str, key: str | None) -> bool:
+    singular = table.casefold().replace("people", "person").removesuffix("s")
+    return Hint.PERSON_KEY in (hint_in(f"{singular} id"), hint_in(key or ""))
+
+
+def table_of_people(
+    sizes: Mapping[str, int], keys: Mapping[str, str], links: Mapping[str, Mapping[str, str]]
+) -> str:
+    """The parent whose name says so. Or else the one above most tables, and then the largest.
+
+    A table with few rows beside a parent below it, as clinics beside patients, only groups people.
+    """
+    parents = {parent for found in links.values() for parent in found.values()}
+
+    def preference(name: str) -> tuple[object, ...]:
+        below = [it for it in sizes if it != name and _leads_to(links, it, name)]
+        is_grouping = sizes[name] <= FEW or any(
+            sizes[it] > 10 * sizes[name] and sizes[name] < 100 for it in parents.intersection(below)
+        )
+        return names_people(name, keys[name]), not is_grouping, len(below), sizes[name], name
+
+    return max(parents, key=preference)

@@ -1,0 +1,184 @@
+"""The real tables, read and encoded once for any number of synthetic databases."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sdgrank.core.errors import InputError
+from sdgrank.core.phrases import listed, quoted
+from sdgrank.evaluation.database.reading import checked_links, links_of, read_real
+from sdgrank.evaluation.evaluator import Evaluator
+from sdgrank.evaluation.holdout import holdout_fault
+from sdgrank.evaluation.result import Row, Source, extra_columns_note
+from sdgrank.evaluation.units import check_units, with_units
+from sdgrank.metrics.context import RealData
+from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
+from sdgrank.metrics.encoding.table import Table, renumbered
+from sdgrank.metrics.linked.database import Database, table_of_people
+from sdgrank.metrics.linked.links import Links, looked_up
+from sdgrank.metrics.linked.schema import qualified
+from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
+from sdgrank.spec.model import Spec
+from sdgrank.tables.microdata.linked import AnySource, LinkedData, read_tables
+from sdgrank.tables.microdata.roles import Roles, Typing, with_guesses
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class DatabaseEvaluator(Evaluator):
+    """Its `encoder` is that of the table of people."""
+
+    encoders: Mapping[str, Encoder] = field(default_factory=dict)
+
+    @property
+    def database(self) -> Database:
+        assert self.real_data.real.database
+        return self.real_data.real.database
+
+    @property
+    def typing(self) -> tuple[Typing, ...]:
+        return tuple(
+            replace(it, name=qualified(name, it.name))
+            for name, encoder in self.encoders.items()
+            for it in encoder.typing
+        )
+
+    def read(self, name: str, source: Any, origin: str) -> tuple[Row, Table]:
+        """A table that is absent has no rows, which counts against the generator."""
+        real, schema = self.database, self.database.schema
+        optional = set(schema.tables) - {schema.person}
+        data = read_tables(source, schema.tables, origin, optional=optional)
+        encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
+        absent = {it: real.tables[it].take(np.arange(0)) for it in optional - set(encoded)}
+        tables = absent | {table: it.table for table, it in encoded.items()}
+        people = _assembled(tables, links_of(data, schema, real.roles), real.roles)
+        notes = [
+            f"it lacks the table {quoted(it)}, which counts against it" for it in sorted(absent)
+        ]
+        untested = None
+        if others := listed(map(quoted, data.others)):
+            notes.append(f"it holds {others}, which is no table of the real database")
+            untested = LeakVerdict(Finding.NOT_TESTED, detail=f"No test covers {others}.")
+        row = Row(
+            name,
+            _describe(data, people),
+            {},
+            notes=tuple(notes),
+            bad_cells=_by_column({table: it.bad_cells for table, it in encoded.items()}),
+            extra_columns=_extra(encoded),
+            leak=untested,
+        )
+        return row, people
+
+
+def prepare_database(
+    real: AnySource,
+    holdout: "AnySource | None",
+    common: Roles,
+    seed: int,
+    spec: Spec | None,
+    alpha: float,
+) -> DatabaseEvaluator:
+    data, schema, links, told = read_real(real, spec.database if spec else {}, common)
+    learnt = {name: learn(data.tables[name], told[name]) for name in schema.tables}
+    if not any(it.table.columns for it in learnt.values()):
+        raise InputError(f"{data.origin} has no column to measure: each is a key or is left out.")
+    roles = {}
+    for name, it in learnt.items():
+        check_units(it.table, told[name], data.tables[name].origin)
+        # Links say whose a row is. Only a table that has none may have a key of its own for it.
+        is_linked = name in schema.personal or name in schema.shared
+        person = None if is_linked else with_guesses(told[name], it.encoder.typing).person
+        roles[name] = replace(told[name], person=person)
+    people = _assembled({name: it.table for name, it in learnt.items()}, links, roles)
+    real_data = RealData(people, None, _summed_up(roles), seed, spec=spec, alpha=alpha)
+    source, held_source, notes = _describe(data, people), None, []
+    if holdout is not None:
+        held = _with_shared(
+            read_tables(
+                holdout,
+                schema.tables,
+                "The holdout",
+                optional=set(schema.tables) - set(schema.personal),
+            ),
+            data,
+        )
+        learnt = {
+            name: it.encoder.encode(held.tables[name], strict=True) for name, it in learnt.items()
+        }
+        for name, it in learnt.items():
+            check_units(it.table, told[name], held.tables[name].origin)
+        tables = {name: it.table for name, it in learnt.items()}
+        held_out = _assembled(tables, checked_links(held, schema, roles), roles)
+        held_source = _describe(held, held_out)
+        notes += (
+            [f"{held.origin}: {extra_columns_note(extra)}"] if (extra := _extra(learnt)) else []
+        )
+        if fault := holdout_fault(people, held_out):
+            real_data = replace(real_data, holdout_fault=fault)
+            notes.append(f"{held.origin} is not used: {fault}. Hold people out before generating.")
+        else:
+            real_data = replace(real_data, held_out=held_out)
+    encoders = {name: it.encoder for name, it in learnt.items()}
+    return DatabaseEvaluator(
+        real_data, encoders[schema.person], source, held_source, tuple(notes), encoders
+    )
+
+
+def _with_shared(holdout: LinkedData, real: LinkedData) -> LinkedData:
+    """A holdout need not repeat the tables that are nobody's."""
+    return replace(holdout, tables={**real.tables, **holdout.tables})
+
+
+def _assembled(tables: Mapping[str, Table], links: Links, roles: Mapping[str, Roles]) -> Table:
+    """Every row knows its person, and has that person's survey weight unless it has its own."""
+    schema = links.schema
+    found = {name: with_units(tables[name], roles[name]) for name in schema.tables}
+    weights = found[schema.person].weights
+    for name in list(schema.personal)[1:]:
+        table, person = found[name], links.person[name]
+        if table.weights is None and weights is not None:
+            owner = np.where(person < links.people, person, -1)
+            table = replace(table, weights=looked_up(weights, owner, weights.mean()))
+        found[name] = replace(table, person=renumbered(person))
+    return table_of_people(Database(found, links, roles))
+
+
+def _summed_up(roles: Mapping[str, Roles]) -> Roles:
+    """What reports say of the whole. Each table is measured with its own roles."""
+
+    def named(role: str) -> tuple[str, ...]:
+        found = ((table, getattr(it, role) or ()) for table, it in roles.items())
+        return tuple(
+            qualified(table, column)
+            for table, columns in found
+            for column in ([columns] if isinstance(columns, str) else columns)
+        )
+
+    return Roles(
+        ", ".join(named("target")) or None,
+        named("quasi_identifiers"),
+        named("sensitive"),
+        named("protected"),
+        weight=", ".join(named("weight")) or None,
+    )
+
+
+def _describe(data: LinkedData, people: Table) -> Source:
+    rows = sum(len(it.table) for it in data.tables.values())
+    return Source(data.origin, rows, data.sha256, len(people))
+
+
+def _extra(encoded: Mapping[str, Encoded]) -> tuple[str, ...]:
+    return tuple(qualified(table, name) for table, it in encoded.items() for name in it.extra)
+
+
+def _by_column(by_table: Mapping[str, Mapping[str, T]]) -> dict[str, T]:
+    return {
+        qualified(table, name): it
+        for table, found in by_table.items()
+        for name, it in found.items()
+    }

@@ -1,0 +1,1 @@
+"""Several rows a person, in one table or in linked tables."""
