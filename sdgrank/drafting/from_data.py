@@ -7,14 +7,17 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted
+from sdgrank.drafting.analyses import analysis_lines, draft_analysis
 from sdgrank.drafting.anchors import has_relationships, no_skill_value
 from sdgrank.drafting.columns import column_lines
 from sdgrank.drafting.purposes import INDICATORS, MOST_ADVANTAGE, PURPOSES, DraftPurpose
+from sdgrank.drafting.rules import draft_rules, rule_lines
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.metric import RANDOM_VALUES, Metric, Need
 from sdgrank.metrics.registry import METRICS
 from sdgrank.ranking.references import INDEPENDENT
+from sdgrank.spec.model import Analysis
 from sdgrank.spec.write import inline
 from sdgrank.tables.microdata.data import DataSource
 from sdgrank.tables.microdata.roles import Roles
@@ -33,7 +36,8 @@ def draft_for_data(
             f"{evaluator.real.origin} has {counted(people, 'person', 'people')}. "
             f"Telling a copy from fresh rows takes at least {FEWEST_PEOPLE}."
         )
-    metrics = dict(_metrics(real_data))
+    analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
+    metrics = dict(_metrics(real_data, _declared(analysis, rules)))
     lines = [
         "# A draft: change the purposes, weights and requirements to suit your release.",
         "version: 2",
@@ -52,15 +56,27 @@ def draft_for_data(
     lines += ["", "purposes:"]
     for purpose in PURPOSES:
         lines += _purpose_lines(purpose, metrics)
+    lines += ["", *analysis_lines(analysis)] if analysis else []
+    lines += ["", *rule_lines(rules)] if rules else []
     return "\n".join([*lines, "", *column_lines(evaluator)]) + "\n"
 
 
-def _metrics(real_data: RealData) -> Iterator[tuple[str, Json]]:
+def _declared(analysis: Analysis | None, rules: Mapping[str, str]) -> set[Need]:
+    """The needs that the draft itself meets."""
+    met = {
+        Need.ANALYSIS: analysis,
+        Need.SURVIVAL_ANALYSIS: analysis and analysis.event,
+        Need.RULE: rules,
+    }
+    return {need for need, it in met.items() if it}
+
+
+def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Json]]:
     """The entries of the metrics that this data allows, with or without a holdout."""
     for metric in METRICS.values():
         if metric.id not in (*GATES, *INDICATORS):
             continue
-        if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT}:
+        if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
         if metric.id == "dependence" and not has_relationships(real_data):
             continue

@@ -14,6 +14,7 @@ from sdgrank.metrics.encoding.table import (
     levels,
     sorted_numbers,
 )
+from sdgrank.metrics.encoding.weights import level_totals, scaled_weights
 
 
 @cached
@@ -26,9 +27,10 @@ def association_matrix(table: Table) -> Floats:
     numeric, categorical = table.numeric, table.categorical
     if numeric:
         centred = _centred(table)
-        matrix[np.ix_(numeric, numeric)] = _pearson(table, centred)
-        squares = np.einsum("ij,ij->i", centred, centred)
-        for index, sums in _sums_by_category(table, centred):
+        weighted = _weighted(table, centred)
+        matrix[np.ix_(numeric, numeric)] = _pearson(table, centred, weighted)
+        squares = np.einsum("ij,ij->i", centred, weighted)
+        for index, sums in _sums_by_category(table, weighted):
             ratios = np.sqrt(_share(_explained(table, index, sums), squares))
             matrix[index, numeric] = matrix[numeric, index] = ratios
     for index in categorical[:-1]:
@@ -48,7 +50,7 @@ def information_matrix(table: Table) -> Floats:
         information = np.maximum(pairs.sums(terms) / len(table), 0)
         matrix[index, pairs.partners] = matrix[pairs.partners, index] = information
     for index in range(len(table.columns)):
-        counts = level_counts(table, index)
+        counts = level_totals(table, index)
         shares = counts[counts > 0] / len(table)
         matrix[index, index] = -(shares * np.log(shares)).sum()
     return matrix
@@ -77,17 +79,25 @@ def _centred(table: Table) -> Floats:
             np.subtract(table.values[index], numbers.mean(), out=row)
             if len(numbers) < len(table):
                 row[np.isnan(row)] = 0
+            if (weights := scaled_weights(table)) is not None:
+                present = ~np.isnan(table.values[index])
+                row -= present * (row @ weights / (present @ weights or 1))
     return centred
 
 
-def _pearson(table: Table, centred: Floats) -> Floats:
-    products = centred @ centred.T
+def _weighted(table: Table, rows: Floats) -> Floats:
+    weights = scaled_weights(table)
+    return rows if weights is None else rows * weights
+
+
+def _pearson(table: Table, centred: Floats, weighted: Floats) -> Floats:
+    products = weighted @ centred.T
     spreads = np.broadcast_to(np.diag(products)[:, None], products.shape)
     if any(level_counts(table, index)[MISSING] for index in table.numeric):
         # Entry (i, j) of each matrix is column i's figure over the rows that have column j too.
         present = np.stack([~np.isnan(table.values[i]) for i in table.numeric], dtype=np.float64)
-        sums, squares = centred @ present.T, np.square(centred) @ present.T
-        means = _share(sums, present @ present.T)
+        sums, squares = weighted @ present.T, (weighted * centred) @ present.T
+        means = _share(sums, _weighted(table, present) @ present.T)
         products = products - means * sums.T
         spreads = squares - means * sums
         spreads = np.where(spreads > 1e-12 * squares, spreads, 0)
@@ -105,11 +115,11 @@ def _sums_by_category(table: Table, centred: Floats) -> Iterator[tuple[int, Floa
 
 def _explained(table: Table, index: int, sums: Floats) -> Floats:
     """For each numeric column, the sum of squares between the categories' means."""
-    sizes = np.repeat(level_counts(table, index)[:, None].astype(float), sums.shape[1], axis=1)
+    sizes = np.repeat(level_totals(table, index)[:, None].astype(float), sums.shape[1], axis=1)
     for place, other in enumerate(table.numeric):
         if level_counts(table, other)[MISSING]:
-            lacking = levels(table, index)[levels(table, other) == MISSING]
-            sizes[:, place] -= np.bincount(lacking, minlength=len(sizes))
+            present = _weighted(table, (levels(table, other) != MISSING).astype(np.float64))
+            sizes[:, place] = np.bincount(levels(table, index), present, len(sizes))
     explained: Floats = _share(np.square(sums), sizes).sum(axis=0)
     return explained
 
@@ -118,5 +128,5 @@ def _cramers_v(table: Table, index: int) -> Floats:
     pairs = pair_counts(table, index)
     ratios = pairs.counts / counts_if_independent(table, index)
     phi_squared = pairs.sums(pairs.counts * (ratios - 1)) / len(table)
-    own, *theirs = (np.count_nonzero(level_counts(table, i)) for i in (index, *pairs.partners))
+    own, *theirs = (np.count_nonzero(level_totals(table, i)) for i in (index, *pairs.partners))
     return np.sqrt(_share(np.maximum(phi_squared, 0), np.minimum(own, theirs) - 1.0))

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import cached
-from sdgrank.metrics.encoding.table import Floats, Integers, Table, level_counts, levels
+from sdgrank.metrics.encoding.table import Floats, Integers, Table, levels
+from sdgrank.metrics.encoding.weights import level_totals, scaled_weights
 
-_DENSE_CELLS = 2**16
 _LARGEST_BUNDLE = 400
 _TwoWay = tuple[int, Integers, Integers]
 """A partner, the cells that hold rows, and their counts."""
@@ -27,7 +27,8 @@ class PairCounts:
 
     partners: list[int]
     cells: Integers
-    counts: Integers
+    counts: NDArray[Any]
+    """Of rows, or their survey weights."""
     starts: Integers
     """Where each partner's cells begin."""
 
@@ -93,18 +94,33 @@ def _bundle_pair_counts(table: Table, place: int) -> dict[int, PairCounts]:
     own, *later = _bundles(table)[place:]
     found: dict[int, list[_TwoWay]] = {index: [] for index in own.columns}
     for other in [own, *later] if len(own.columns) > 1 else later:
-        for index, two_way in _two_way_tables(own, other):
+        for index, two_way in _two_way_tables(own, other, scaled_weights(table)):
             found[index].append(two_way)
     return {index: _in_line(table, index, tables) for index, tables in found.items() if tables}
 
 
-def _two_way_tables(own: Bundle, other: Bundle) -> Iterator[tuple[int, _TwoWay]]:
-    joined = _join(other.codes, other.size, own.codes, own.size)
-    dense = own.size * other.size <= max(_DENSE_CELLS, len(joined))
-    if not dense and len(own.columns) == len(other.columns) == 1:
-        yield own.columns[0], (other.columns[0], *np.unique(joined, return_counts=True))
+def tally_cells(
+    codes: Integers, size: int, weights: Floats | None
+) -> tuple[Integers, NDArray[Any]]:
+    """The codes that occur, in order, and the number or the weight of each one's rows."""
+    if size <= 4 * len(codes):
+        counts = np.bincount(codes.astype(np.intp), weights)
+        cells = counts.nonzero()[0]
+        return cells, counts[cells]
+    if weights is None:
+        return np.unique(codes, return_counts=True)
+    cells, places = np.unique(codes[weights > 0], return_inverse=True)
+    return cells, np.bincount(places, weights[weights > 0])
+
+
+def _two_way_tables(
+    own: Bundle, other: Bundle, weights: Floats | None
+) -> Iterator[tuple[int, _TwoWay]]:
+    joined, size = _join(other.codes, other.size, own.codes, own.size), own.size * other.size
+    if len(own.columns) == len(other.columns) == 1:
+        yield own.columns[0], (other.columns[0], *tally_cells(joined, size, weights))
         return
-    counts = np.bincount(joined.astype(np.intp), minlength=own.size * other.size)
+    counts = np.bincount(joined.astype(np.intp), weights, size)
     counts = counts.reshape(other.size, own.size)
     for position, partner in enumerate(other.columns):
         by_partner = other.margin(counts, partner).T
@@ -140,8 +156,8 @@ def margins_at(table: Table, index: int, cells: Integers) -> tuple[Integers, Int
     the partner's."""
     theirs, own = np.divmod(cells, table.columns[index].level_count)
     partners = pair_counts(table, index).partners
-    margins = np.concatenate([level_counts(table, partner) for partner in partners])
-    return level_counts(table, index)[own], margins[theirs]
+    margins = np.concatenate([level_totals(table, partner) for partner in partners])
+    return level_totals(table, index)[own], margins[theirs]
 
 
 def counts_if_independent(table: Table, index: int, cells: Integers | None = None) -> Floats:
@@ -153,7 +169,7 @@ def counts_if_independent(table: Table, index: int, cells: Integers | None = Non
     return expected
 
 
-def counts_at(wanted: Integers, cells: Integers, counts: Integers) -> Integers:
+def counts_at(wanted: Integers, cells: Integers, counts: NDArray[Any]) -> NDArray[Any]:
     """The count of each wanted cell, which is 0 where the sorted `cells` lack it."""
     place = np.searchsorted(cells[:-1], wanted)
     return np.where(cells[place] == wanted, counts[place], 0)

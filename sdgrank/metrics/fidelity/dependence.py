@@ -6,6 +6,7 @@ earn if they were unrelated. That is 0 for independent columns of any size and s
 distance between tables can promise.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from sdgrank.metrics.encoding.joint import (
     pair_order,
 )
 from sdgrank.metrics.encoding.table import Floats, Table
+from sdgrank.metrics.encoding.weights import row_weights
 from sdgrank.metrics.metric import UndefinedError, Value
 
 
@@ -61,9 +63,24 @@ def _scores(real: Table, index: int) -> _Scores:
 
     # Each real row, scored as if it had been left out of the counts, stands for a fresh row.
     first, second = margins_at(real, index, pairs.cells)
-    others = counts - 1
-    total = others + (first - 1) * (second - 1) / max(rows - 1, 1)
-    left_out = np.divide(others, total, out=np.zeros(len(counts)), where=total > 0)
+    one = _row_weight(real, index)
+    others = counts - one
+    total = others + (first - one) * (second - one) / np.maximum(rows - one, 1)
+    left_out = np.divide(others, total, out=np.zeros(len(counts)), where=total > 1e-12)
     fresh = np.maximum(pairs.sums(left_out * counts) / rows - by_chance, 0)
     weights = np.divide(fresh, own, out=np.zeros(len(own)), where=own > 1e-12).clip(0, 1)
     return _Scores(scores, weights, float(weights @ fresh))
+
+
+def _row_weight(real: Table, index: int) -> Floats | float:
+    """In each cell, that of a row drawn in proportion to its weight."""
+    if real.weights is None:
+        return 1.0
+    squares = pair_counts(_with_squared_weights(real), index).counts
+    mean: Floats = squares * np.square(row_weights(real)).mean() / pair_counts(real, index).counts
+    return mean
+
+
+@cached
+def _with_squared_weights(real: Table) -> Table:
+    return replace(real, weights=np.square(row_weights(real)))

@@ -11,7 +11,8 @@ from sdgrank.ranking.references import INDEPENDENT
 LOG_CLUSTER_FLOOR = 1e-12
 
 _FOLDS = Option("folds", 3, "Folds of cross-validation", minimum=2, maximum=20)
-_FROM_COUNTS: dict[str, Any] = {"group": "counts", "resampled": True, "fresh": Fresh.THIRDS}
+_COUNTED: dict[str, Any] = {"group": "counts", "resampled": True, "weighted": True}
+_FROM_COUNTS: dict[str, Any] = {**_COUNTED, "fresh": Fresh.THIRDS}
 
 _DISTANCES = (
     Metric(
@@ -82,8 +83,7 @@ _UNIVARIATE = (
         plain="Values stay in range",
         best=1,
         worst=0,
-        group="counts",
-        resampled=True,
+        **_COUNTED,
     ),
     Metric(
         "missing_gap",
@@ -144,11 +144,39 @@ _DEPENDENCE = Metric(
     needs=(Need.TWO_COLUMNS,),
     best=1,
     worst=0,
-    group="counts",
-    resampled=True,
+    **_COUNTED,
 )
 
 _MULTIVARIATE = (
+    Metric(
+        "three_way",
+        Family.MULTIVARIATE,
+        "Mean total variation distance between three-way tables",
+        better="lower",
+        range=(0, 1),
+        source="SDNist",
+        function="fidelity.three_way:three_way",
+        plain="Three-way tables",
+        needs=(Need.THREE_COLUMNS,),
+        options=(Option("most_tables", 500, "Past this, a sample of the tables", 1, 100_000),),
+        fitted=True,
+        fresh=Fresh.THIRDS,
+        worst=INDEPENDENT,
+        weighted=True,
+    ),
+    Metric(
+        "worst_group",
+        Family.MULTIVARIATE,
+        "Largest distortion beyond chance within a group of ten people or more",
+        better="lower",
+        range=(0, 1),
+        source="sdgrank",
+        function="fidelity.groups:worst_group",
+        plain="No group is misrepresented",
+        best=0,
+        worst=INDEPENDENT,
+        weighted=True,
+    ),
     Metric(
         "detection",
         Family.MULTIVARIATE,

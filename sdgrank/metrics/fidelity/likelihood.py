@@ -7,6 +7,7 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.associations import information_matrix
 from sdgrank.metrics.encoding.joint import counts_at
 from sdgrank.metrics.encoding.table import Integers, Table, level_counts, levels
+from sdgrank.metrics.encoding.weights import unweighted
 from sdgrank.metrics.metric import Value
 
 
@@ -21,7 +22,7 @@ def chow_liu_tree(real: Table) -> list[tuple[int, int]]:
     """The spanning tree with the most mutual information, as (parent, child), by Prim's method."""
     # Ties go by name, so that the order of the file's columns changes nothing.
     order = np.argsort(real.names)
-    information = information_matrix(real)[np.ix_(order, order)].round(12)
+    information = information_matrix(unweighted(real))[np.ix_(order, order)].round(12)
     best, parents = information[0].copy(), np.zeros(len(order), int)
     waiting = np.arange(len(order)) > 0
     edges = []

@@ -6,6 +6,7 @@ import numpy as np
 
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import MISSING, Floats, Table, level_counts, sorted_numbers
+from sdgrank.metrics.encoding.weights import level_totals, share_before
 from sdgrank.metrics.metric import UndefinedError, Value
 
 KL_SMOOTHING = 1e-6
@@ -78,7 +79,7 @@ def _is_blank(table: Table, index: int) -> bool:
 
 
 def _shares(table: Table, index: int) -> Floats:
-    return level_counts(table, index) / len(table)
+    return level_totals(table, index) / len(table)
 
 
 def _hellinger(real: Table, synthetic: Table, index: int) -> float:
@@ -95,12 +96,12 @@ def _kl(real: Table, synthetic: Table, index: int) -> float:
 def _ks(real: Table, synthetic: Table, index: int) -> float:
     """Between two synthetic values their curve is flat, so the largest difference is at one."""
     ours, theirs = sorted_numbers(real, index), sorted_numbers(synthetic, index)
-    if not len(ours) or not len(theirs):
+    if not (_shares(real, index)[1:].any() and _shares(synthetic, index)[1:].any()):
         return 1.0
     steps = np.flatnonzero(np.concatenate([[True], theirs[1:] != theirs[:-1], [True]]))
-    values, heights = theirs[steps[:-1]], steps / len(theirs)
-    before = np.searchsorted(ours, values, "left") / len(ours) - heights[:-1]
-    after = heights[1:] - np.searchsorted(ours, values, "right") / len(ours)
+    values, heights = theirs[steps[:-1]], share_before(synthetic, index, steps)
+    before = share_before(real, index, np.searchsorted(ours, values, "left")) - heights[:-1]
+    after = heights[1:] - share_before(real, index, np.searchsorted(ours, values, "right"))
     return float(max(before.max(), after.max()))
 
 
@@ -109,13 +110,13 @@ def _tvd(real: Table, synthetic: Table, index: int) -> float:
 
 
 def _coverage(real: Table, synthetic: Table, index: int) -> float:
-    return float((level_counts(synthetic, index)[level_counts(real, index) > 0] > 0).mean())
+    return float((level_totals(synthetic, index)[level_totals(real, index) > 0] > 0).mean())
 
 
 def _adherence(real: Table, synthetic: Table, index: int) -> float:
     """A missing value is within range where the real column has some."""
-    counts = level_counts(synthetic, index)
+    counts = level_totals(synthetic, index)
     outside = np.zeros(len(counts), bool)
     outside[[1, -1] if real.columns[index].is_numeric else -1] = True
     outside[MISSING] = level_counts(real, index)[MISSING] == 0
-    return float(counts[~outside].sum() / len(synthetic))
+    return float(counts[~outside].sum() / counts.sum())

@@ -31,6 +31,16 @@ _ACCURACY = Metric(
     group="models",
 )
 _PREDICTION = (
+    replace(
+        _ACCURACY,
+        id="auc",
+        summary="AUC on the holdout of boosted trees trained on synthetic rows",
+        source="Esteban et al. 2017",
+        function="utility.auc:auc",
+        options=(Option("most_classes", 10, "How many of the commonest classes count", 2, 100),),
+        worst=0.5,
+        group=None,
+    ),
     _ACCURACY,
     replace(
         _ACCURACY,
@@ -68,6 +78,60 @@ _PREDICTION = (
     ),
 )
 
+_INTERVAL_OVERLAP = Metric(
+    "interval_overlap",
+    Family.UTILITY,
+    "Mean overlap of the real and the synthetic fit's confidence intervals",
+    better="higher",
+    range=(-inf, 1),
+    source="Karr et al. 2006",
+    function="utility.regression.agreement:interval_overlap",
+    needs=(Need.ANALYSIS,),
+    options=(Option("analysis", (), "The analyses to cover, if not all"),),
+    plain="Analyses give the same estimates",
+    fresh=Fresh.THIRDS,
+    worst=INDEPENDENT,
+    weighted=True,
+    group="analyses",
+)
+_DECLARED = (
+    _INTERVAL_OVERLAP,
+    replace(
+        _INTERVAL_OVERLAP,
+        id="conclusion_agreement",
+        summary="Share of coefficients with the same sign and significance",
+        range=(0, 1),
+        source="El Emam et al. 2024",
+        function="utility.regression.agreement:conclusion_agreement",
+        plain="Analyses reach the same conclusions",
+    ),
+    replace(
+        _INTERVAL_OVERLAP,
+        id="survival_gap",
+        summary="Mean distance between the Kaplan-Meier curves",
+        better="lower",
+        range=(0, 1),
+        source="synthcity",
+        function="utility.regression.survival:survival_gap",
+        needs=(Need.SURVIVAL_ANALYSIS,),
+        plain="Survival over time",
+    ),
+    Metric(
+        "rule_violations",
+        Family.UTILITY,
+        "Share of rows that break at least one rule",
+        better="lower",
+        range=(0, 1),
+        source="sdgrank",
+        function="utility.rules.violations:rule_violations",
+        needs=(Need.RULE,),
+        options=(Option("rule", (), "The rules to cover, if not all"),),
+        plain="Rows obey the rules",
+        best=0,
+        worst=INDEPENDENT,
+    ),
+)
+
 _FAIRNESS = tuple(
     Metric(
         name,
@@ -88,4 +152,4 @@ _FAIRNESS = tuple(
     ]
 )
 
-UTILITY: tuple[Metric, ...] = (*_PREDICTION, *_FAIRNESS)
+UTILITY: tuple[Metric, ...] = (*_DECLARED, *_PREDICTION, *_FAIRNESS)

@@ -1,6 +1,5 @@
 """Models that predict the target: fitted once on a table, then asked about the holdout."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,55 +8,21 @@ from scipy.sparse import csr_array
 from sklearn import dummy, ensemble, linear_model, naive_bayes, neighbors, svm, tree
 
 from sdgrank.metrics.cache import cached
-from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.features import (
     DENSE_WIDTH,
     Matrix,
     one_hot,
     ordinal,
-    standardised,
     used_columns,
 )
-from sdgrank.metrics.encoding.table import Table, by_name, level_counts, levels, shuffled
+from sdgrank.metrics.encoding.table import Table, by_name, shuffled
 from sdgrank.metrics.metric import UndefinedError
+from sdgrank.metrics.utility.task import PredictionTask
 
-MOST_CLASSES = 100
 MOST_ROWS_FOR_SVM = 50_000
 MOST_CELLS_FOR_NAIVE_BAYES = 3 * 10**8
 FOREST_TREES = 50
 _TREE_MODELS = ("forest", "tree")
-
-
-@dataclass(frozen=True)
-class PredictionTask:
-    """Predicting one column from the others, which the real table scales."""
-
-    real: Table
-    target: int
-    seed: int
-
-    @classmethod
-    def of(cls, real_data: RealData) -> "PredictionTask":
-        real, target = real_data.real, real_data.target
-        column = real.columns[target]
-        if len(real.columns) < 2:
-            raise UndefinedError("there is no column to predict the target from")
-        classes = np.count_nonzero(level_counts(real, target))
-        if not column.low < column.high if column.is_numeric else classes < 2:
-            raise UndefinedError("the target has only one value in the real table")
-        if classes > MOST_CLASSES:
-            raise UndefinedError(f"the target has more classes than the limit of {MOST_CLASSES}")
-        return cls(real, target, real_data.seed)
-
-    @property
-    def is_regression(self) -> bool:
-        return self.real.columns[self.target].is_numeric
-
-    def answers(self, table: Table) -> NDArray[Any]:
-        """A missing value is a class of its own, but stays NaN in a numeric target."""
-        if self.is_regression:
-            return standardised(table, self.real, self.target)
-        return levels(table, self.target).astype(np.intp)
 
 
 @cached

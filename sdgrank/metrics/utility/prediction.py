@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.utility.models import PredictionTask, predictions
+from sdgrank.metrics.utility.models import predictions
+from sdgrank.metrics.utility.task import PredictionTask
 
 Score = Callable[[NDArray[Any], NDArray[Any]], float]
 """From the holdout's true answers and a model's predictions."""

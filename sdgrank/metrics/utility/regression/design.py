@@ -79,6 +79,8 @@ class Sample:
 @cached
 def design_of(real: Table, analysis: Analysis) -> Design:
     """Leaves out the coefficients that the real table cannot estimate, as R does."""
+    if not analysis.predictors:
+        raise UndefinedError("there is no predictor")
     by_name = {
         name: variables.predictor(real, name) for term in analysis.predictors for name in term
     }
@@ -95,7 +97,9 @@ def design_of(real: Table, analysis: Analysis) -> Design:
         variables.outcome(real, analysis.outcome, analysis.model),
         variables.event(real, analysis.event) if analysis.event else None,
         tuple(dict.fromkeys(by_name.values())),
-        tuple(Coefficient(_name(real, it), it) for each in parts for it in itertools.product(*each)),
+        tuple(
+            Coefficient(_name(real, it), it) for each in parts for it in itertools.product(*each)
+        ),
     )
     design = replace(design, coefficients=tuple(_of_enough_people(real, design)))
     dropped = sample_of(real, design).collinear

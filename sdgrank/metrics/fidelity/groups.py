@@ -1,0 +1,239 @@
+"""The groups of people whom a synthetic table misrepresents most.
+
+A group is everyone, a category, or a round range of one column. A trait is a category of another
+column, a value from some round number up, or a missing value. A distortion is the difference
+between the real and the synthetic share of a group that has a trait, less all that chance could
+give in a search of this size.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import ndtri
+
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.encoding.cuts import Cuts, Span, cuts_of, in_parts
+from sdgrank.metrics.encoding.joint import pair_counts
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
+from sdgrank.metrics.encoding.table import Floats, Integers, Table, levels, person_of
+from sdgrank.metrics.encoding.weights import effective_people, level_totals, row_weights
+from sdgrank.metrics.metric import Cause, UndefinedError, Value
+from sdgrank.metrics.utility.shares import Z, cautious_limits
+
+FALSE_ALARMS = 0.01
+"""How often at most a table of fresh real rows is said to distort any group."""
+NAMED = 5
+_EVERYONE = -1
+
+
+class _Spans(NamedTuple):
+    """The groups or the traits of all columns, column after column."""
+
+    columns: Integers
+    local: Integers
+    """Two rows: where each starts and stops among its column's parts."""
+
+    @classmethod
+    def of(cls, by_column: list[list[Span]]) -> "_Spans":
+        columns = np.repeat(np.arange(len(by_column)), list(map(len, by_column)))
+        return cls(columns, np.array([span for spans in by_column for span in spans], int).T)
+
+
+class _Side(NamedTuple):
+    """One table's view of some groups, which are the rows, and some traits."""
+
+    shares: Floats
+    people: Floats
+
+
+@dataclass(frozen=True)
+class _Distortion:
+    excess: float
+    group_column: int
+    group: Span
+    trait_column: int
+    trait: Span
+    real: float
+    synthetic: float
+    error: float
+
+
+def worst_group(comparison: Comparison) -> Value:
+    real = comparison.real
+    if real.people < FEWEST_PEOPLE:
+        raise UndefinedError(f"needs at least {FEWEST_PEOPLE} real people", Cause.TOO_SMALL)
+    found = _distinct(_Search(comparison).distortions(), comparison)
+    if not found:
+        return Value(0.0, {"distortions": []}, interval=(0.0, 0.0))
+    excess, reach = found[0].excess, Z * found[0].error
+    return Value(
+        excess,
+        {"distortions": [_described(it, real) for it in found]},
+        interval=(max(excess - reach, 0.0), min(excess + reach, 1.0)),
+    )
+
+
+class _Search:
+    def __init__(self, comparison: Comparison) -> None:
+        real = comparison.real
+        self.tables = [in_parts(table, real) for table in (real, comparison.synthetic)]
+        self.cuts = [cuts_of(real, index) for index in range(len(real.columns))]
+        groups = [
+            [span for span in it.groups if _people(self.tables[0], index)[span] >= FEWEST_PEOPLE]
+            for index, it in enumerate(self.cuts)
+        ]
+        self.groups, self.traits = _Spans.of(groups), _Spans.of([it.traits for it in self.cuts])
+        self.firsts = np.cumsum([0, *(it.size for it in self.cuts)])
+        comparisons = (len(self.groups.columns) + 1) * len(self.traits.columns)
+        self.z = -float(ndtri(FALSE_ALARMS / 2 / comparisons))
+        self.sizes = [self._group_sizes(table, groups) for table in self.tables]
+
+    def distortions(self) -> Iterator[_Distortion]:
+        """The worst of each pair of columns, in each direction."""
+        yield from self._of_everyone()
+        if not len(self.groups.columns):
+            return
+        for index in range(len(self.cuts) - 1):
+            blocks = [self._two_way(table, index) for table in self.tables]
+            own, later = (index, index + 1), (index + 1, len(self.cuts))
+            yield from self._compare(blocks, later, own)
+            yield from self._compare([block.T for block in blocks], own, later)
+
+    def _group_sizes(self, table: Table, groups: list[list[Span]]) -> tuple[Floats, Floats]:
+        """The weight of each group's rows, and its effective number of people."""
+        totals = [
+            level_totals(table, index)[slice(*span)].sum()
+            for index, spans in enumerate(groups)
+            for span in spans
+        ]
+        people = [_people(table, i)[span] for i, spans in enumerate(groups) for span in spans]
+        return np.array(totals), np.array(people)
+
+    def _two_way(self, table: Table, index: int) -> Floats:
+        """A row for each part of the later columns, and a column for each part of this one."""
+        pairs, size = pair_counts(table, index), self.cuts[index].size
+        block = np.zeros((self.firsts[-1] - self.firsts[index + 1]) * size)
+        block[pairs.cells] = pairs.counts
+        return block.reshape(-1, size)
+
+    def _summed(self, block: Floats, spans: _Spans, columns: Span) -> tuple[slice, Floats]:
+        """From a row for each part of these columns to a row for each of their spans."""
+        chosen = slice(*np.searchsorted(spans.columns, columns))
+        offsets = self.firsts[spans.columns[chosen]] - self.firsts[columns[0]]
+        starts, stops = spans.local[:, chosen] + offsets
+        running = np.zeros((len(block) + 1, block.shape[1]))
+        np.cumsum(block, axis=0, out=running[1:])
+        return chosen, running[stops] - running[starts]
+
+    def _of_everyone(self) -> Iterator[_Distortion]:
+        sides, every = [], (0, len(self.cuts))
+        for table in self.tables:
+            totals = np.concatenate([level_totals(table, index) for index in range(*every)])
+            shares = self._summed(totals[:, None], self.traits, every)[1].T / len(table)
+            sides.append(_Side(shares, np.array([effective_people(table)])))
+        everyone = _Spans(np.array([_EVERYONE]), np.zeros((2, 1), int))
+        return _worst(sides[0], sides[1], everyone, self.traits, self.z)
+
+    def _compare(self, blocks: list[Floats], grouping: Span, having: Span) -> Iterator[_Distortion]:
+        sides = []
+        for block, (totals, people) in zip(blocks, self.sizes, strict=True):
+            traits, by_trait = self._summed(block.T, self.traits, having)
+            groups, counts = self._summed(by_trait.T, self.groups, grouping)
+            sides.append(_Side(counts / np.maximum(totals[groups, None], 1e-300), people[groups]))
+        chosen = [
+            _Spans(spans.columns[part], spans.local[:, part])
+            for spans, part in ((self.groups, groups), (self.traits, traits))
+        ]
+        return _worst(sides[0], sides[1], chosen[0], chosen[1], self.z)
+
+
+def _worst(
+    real: _Side, synthetic: _Side, groups: _Spans, traits: _Spans, z: float
+) -> Iterator[_Distortion]:
+    """Newcombe's bound on a difference, from each share's own limits."""
+    smaller = np.minimum(real.people, synthetic.people)
+    # Even beside a share of 0 or 1, chance allows so much. This spares most cells the rest.
+    least = np.where(smaller > 0, z * z / (4 * np.maximum(smaller, 1) + z * z), np.inf)
+    row, column = np.nonzero(np.abs(real.shares - synthetic.shares) > least[:, None])
+    shares = np.clip([it.shares[row, column] for it in (real, synthetic)], 0, 1)
+    people = np.array([real.people[row], synthetic.people[row]])
+    low, high = cautious_limits(shares, people, z)
+    reaches = np.where(shares > shares[::-1], shares - low, high - shares)
+    excess = np.round(np.abs(shares[0] - shares[1]) - np.hypot(*reaches), 9)
+    order = np.flatnonzero(excess > 0)
+    order = order[np.argsort(-excess[order], kind="stable")]
+    # One of the two is the same column throughout.
+    pairs = groups.columns[row[order]] + traits.columns[column[order]]
+    for at in order[np.unique(pairs, return_index=True)[1]]:
+        ours, theirs = shares[:, at].tolist()
+        yield _Distortion(
+            float(excess[at]),
+            int(groups.columns[row[at]]),
+            tuple(groups.local[:, row[at]].tolist()),
+            int(traits.columns[column[at]]),
+            tuple(traits.local[:, column[at]].tolist()),
+            ours,
+            theirs,
+            float(np.sqrt(theirs * (1 - theirs) / people[1, at])),
+        )
+
+
+@cached
+def _people(table: Table, index: int) -> Floats:
+    """At [a, b], Kish's effective number of people in the parts from a up to b.
+
+    It is never more than their true number, and less where some have many rows or large weights.
+    """
+    totals = level_totals(table, index)
+    if table.person is None:
+        squares = totals
+        if table.weights is not None:
+            squares = np.bincount(levels(table, index), row_weights(table) ** 2, len(totals))
+        products = np.diag(squares)
+    else:
+        cells = person_of(table), levels(table, index)
+        by_person = csr_array((row_weights(table), cells), shape=(table.people, len(totals)))
+        products = (by_person.T @ by_person).toarray()
+    sums = np.pad(totals.cumsum(), (1, 0))
+    running = np.pad(products.cumsum(axis=0).cumsum(axis=1), (1, 0))
+    spread = np.add.outer(np.diag(running), np.diag(running)) - 2 * running
+    squared = np.square(np.subtract.outer(sums, sums))
+    people: Floats = np.divide(squared, spread, out=np.zeros(spread.shape), where=spread > 1e-9)
+    return people.round(6)
+
+
+def _distinct(found: Iterator[_Distortion], comparison: Comparison) -> list[_Distortion]:
+    """The worst few, with one for a pair of columns. Where two tie, the target is the trait."""
+    real = comparison.real
+
+    def rank(it: _Distortion) -> tuple[Any, ...]:
+        trait = real.names[it.trait_column]
+        is_aside = trait != comparison.roles.target
+        return -it.excess, is_aside, it.trait[0] == 0, trait, real.names[it.group_column]
+
+    by_pair: dict[frozenset[int], _Distortion] = {}
+    for each in sorted(found, key=rank):
+        by_pair.setdefault(frozenset((each.group_column, each.trait_column)), each)
+    return list(by_pair.values())[:NAMED]
+
+
+def _described(found: _Distortion, real: Table) -> dict[str, Any]:
+    trait: Cuts = cuts_of(real, found.trait_column)
+    is_everyone = found.group_column == _EVERYONE
+    group = "everyone" if is_everyone else cuts_of(real, found.group_column).describe(found.group)
+    having = f"the share with {trait.describe(found.trait)}"
+    having = trait.column.name if trait.is_yes(found.trait) else having
+    digits = 0 if abs(found.real - found.synthetic) >= 0.05 else 1
+    return {
+        "group": group,
+        "trait": trait.describe(found.trait),
+        "real": round(found.real, digits + 2),
+        "synthetic": round(found.synthetic, digits + 2),
+        "beyond_chance": round(found.excess, 4),
+        "text": f"{group}: {having} is {found.real:.{digits}%} in the real data "
+        f"and {found.synthetic:.{digits}%} here",
+    }
