@@ -1,20 +1,25 @@
 """Confirming a table of metrics by computing it again from the data."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdgrank.core.errors import InputError
-from sdgrank.core.phrases import quoted
+from sdgrank.core.files import line_end_hint
+from sdgrank.core.phrases import listed, quoted
+from sdgrank.evaluation import versions
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Metric, Request
+from sdgrank.evaluation.scores import REMARKS
+from sdgrank.metrics.metric import Metric, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
-from sdgrank.ranking.evaluations import Evaluations, Label
+from sdgrank.ranking.evaluations import Evaluations, Interval, Label
+from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.spec import model
 from sdgrank.tables.scores.read import read_evaluations
+from sdgrank.tables.scores.remarks import first_remark
 from sdgrank.tables.scores.sheet import folded
 
 TOLERANCE = (1e-6, 1e-6)
@@ -23,7 +28,7 @@ FITTED_TOLERANCE = (1e-4, 5e-3)
 """Another processor or library release may fit a model a little differently."""
 
 _SEED = "seed"
-_LABELS = (*Label._fields, _SEED, "undefined", "")
+_LABELS = (*Label._fields, _SEED, *REMARKS, "")
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class Check:
     differences: tuple[Difference, ...]
     unchecked: tuple[str, ...]
     """The table's columns that were not computed."""
+    cause: str = ""
+    """Why the same data may give other values now than when the table was made."""
 
     @property
     def confirmed(self) -> bool:
@@ -55,6 +62,7 @@ class Recorded:
 
     table: Evaluations
     requests: tuple[Request, ...]
+    versions: Mapping[str, str]
 
     @classmethod
     def read(cls, path: Path, wanted: Sequence[Request], names: model.TableNames) -> "Recorded":
@@ -63,7 +71,7 @@ class Recorded:
         # Only the names matter for reading.
         columns = [_SEED, *(each.name for each in computable)]
         metrics = {name: model.MetricSpec(name, "", model.Better.HIGHER, name) for name in columns}
-        table = read_evaluations([path], model.Spec(metrics, {}, table=names))
+        table = read_evaluations([path], model.Spec(metrics, {}, table=names, version=2))
         rows_each = Counter(label.generator for label in table.labels)
         if repeated := [name for name, count in rows_each.items() if count > 1]:
             raise InputError(
@@ -75,7 +83,7 @@ class Recorded:
                 f"{path} has no metric that sdgrank computes. "
                 "If a spec names its columns, give that spec with --spec."
             )
-        return cls(table, found)
+        return cls(table, found, versions.parse_made_by(first_remark(path, versions.COLUMN)))
 
     @property
     def seed(self) -> int:
@@ -101,27 +109,80 @@ class Recorded:
         ]
         for each in (each for each in evaluation.requests if each.name not in table.values):
             raise InputError(f"{table.origin.file} has no column {quoted(each.name)} to check.")
-        agreed = 0
+        agreed, moved = 0, []
         for index, label in enumerate(table.labels):
             if (row := rows.get(label.generator)) is None:
                 continue
             differences += _label_differences(label, row)
+            moved += self._verdict_differences(label, row)
             for each in evaluation.requests:
-                cell, value = table.values[each.name][index], row.values[each.name]
-                recorded = None if cell is None else float(cell)
-                if not _agree(recorded, value.number, each.metric):
-                    why = value.reason or "differs"
-                    differences.append(Difference(row.name, each.name, recorded, value.number, why))
-                elif recorded is not None:
-                    agreed += 1
-        checked = {folded(each.name) for each in evaluation.requests}.union(_LABELS)
+                found = list(self._value_differences(index, each, row.values[each.name]))
+                agreed += not found and row.values[each.name].number is not None
+                moved += found
+        checked = {
+            folded(each.name + end) for each in evaluation.requests for end in ("", "_low", "_high")
+        }.union(map(folded, _LABELS))
         unchecked = tuple(it for it in table.origin.metric_names if folded(it) not in checked)
-        return Check(table.origin.file, agreed, tuple(differences), unchecked)
+        cause = self._cause(evaluation, moved) if moved and not differences else ""
+        return Check(table.origin.file, agreed, (*differences, *moved), unchecked, cause)
+
+    def _value_differences(self, index: int, each: Request, value: Value) -> Iterator[Difference]:
+        """An interval counts too, since a requirement to beat a reference row rests on it."""
+        name = self.table.labels[index].generator
+        cells = {each.name: (self.table.values[each.name][index], value.number)}
+        intervals = self.table.intervals.get(each.name)
+        # The first release gave no intervals, and nor does --no-references.
+        if self.table.intervals or (self.has_references and not self._is_older):
+            recorded = (intervals and intervals[index]) or (None, None)
+            ends = zip(Interval._fields, recorded, value.interval or (None, None), strict=True)
+            cells |= {f"{each.name}_{end}": (old, new) for end, old, new in ends}
+        for column, (cell, computed) in cells.items():
+            number = None if cell is None else float(cell)
+            if not _agree(number, computed, each.metric):
+                yield Difference(name, column, number, computed, value.reason or "differs")
+                return
+
+    def _verdict_differences(self, label: Label, row: Row) -> Iterator[Difference]:
+        recorded, computed = self.table.leaks.get(label.key), row.leak
+        # With --metrics, fewer leak tests may have run than went into the recorded verdict.
+        if computed is None or computed.finding is Finding.NOT_TESTED:
+            return
+        if recorded is None or replace(recorded, detail="") != replace(computed, detail=""):
+            message = f"has another leak verdict: {computed}"
+            yield Difference(row.name, "leak", recorded and str(recorded), str(computed), message)
+
+    @property
+    def _is_older(self) -> bool:
+        return self.versions.get("sdgrank") == versions.FIRST_RELEASE
+
+    def _cause(self, evaluation: Evaluation, moved: Sequence[Difference]) -> str:
+        mended = [it.name for it in evaluation.typing if it.mended or it.is_person]
+        mended += [name for row in evaluation.rows for name in row.bad_cells]
+        if self._is_older and mended:
+            return (
+                f"The table was made by sdgrank {versions.FIRST_RELEASE}, which read "
+                f"{listed(map(quoted, dict.fromkeys(mended)))} in a way that has since been mended. "
+                "That moves values, and is no sign of tampering. Run `evaluate` again for the "
+                f"mended values, or check this table with sdgrank {versions.FIRST_RELEASE}."
+            )
+        changed = [
+            f"{name} {old}"
+            for name, old in self.versions.items()
+            if old != evaluation.versions.get(name, old)
+        ]
+        exact = {it.name for it in evaluation.requests if not it.metric.fitted}
+        if changed and not self._is_older and exact.isdisjoint(it.column for it in moved):
+            return (
+                f"The table was made with {listed(changed)}, and other versions can fit a model "
+                "differently. Check it with those versions."
+            )
+        return ""
 
 
 def _label_differences(label: Label, row: Row) -> Iterator[Difference]:
     if label.sha256 and not row.reference and label.sha256 != row.source.sha256:
-        message = "is not the file that was measured"
+        hint = line_end_hint(Path(row.source.origin), label.sha256)
+        message = f"is not the file that was measured{hint and '. ' + hint}"
         yield Difference(row.name, "sha256", label.sha256, row.source.sha256, message)
     if label.reference != row.reference:
         effect = "marked as a reference, and so is not" if label.reference else "real data, but is"

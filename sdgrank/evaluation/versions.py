@@ -7,7 +7,8 @@ from importlib.metadata import version
 import sdgrank
 
 COLUMN = "made_by"
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pyarrow")
+FIRST_RELEASE = "0.1.0"
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "statsmodels", "pyarrow")
 
 
 @cache
@@ -21,4 +22,4 @@ def made_by() -> str:
 
 def parse_made_by(text: str) -> dict[str, str]:
     """The first release recorded nothing."""
-    return dict(re.findall(r"([\w-]+) ([^; ]+)", text)) or {"sdgrank": "0.1.0"}
+    return dict(re.findall(r"([\w-]+) ([^; ]+)", text)) or {"sdgrank": FIRST_RELEASE}

@@ -15,6 +15,10 @@ def to_terminal(check: Check) -> RenderableType:
     agreed = f"{counted(check.agreed, 'value')} of {check.file} computed again and found equal"
     if check.confirmed:
         parts: list[RenderableType] = [Text.assemble(("Confirmed: ", terminal.GOOD), f"{agreed}.")]
+    elif check.cause:
+        title = Text.assemble(("Cannot be checked here: ", terminal.CAUTION), check.cause)
+        moved = counted(len(check.differences), "value")
+        parts = [title, Text(f"{moved} moved, which --format json lists; {agreed}.")]
     else:
         found = counted(len(check.differences), "difference")
         title = Text.assemble(("Not confirmed: ", terminal.BAD), f"{found}; {agreed}.")
@@ -37,6 +41,7 @@ def to_json(check: Check) -> str:
         {
             "format": "sdgrank-check/1",
             "confirmed": check.confirmed,
+            "cause": check.cause or None,
             "agreed": check.agreed,
             "differences": list(map(asdict, check.differences)),
             "unchecked": list(check.unchecked),
@@ -47,7 +52,7 @@ def to_json(check: Check) -> str:
 
 
 def _describe(difference: Difference) -> str:
-    if difference.column in (None, "sha256"):
+    if difference.column in (None, "sha256", "leak"):
         return difference.message
     recorded = "blank" if difference.recorded is None else f"{difference.recorded:.7g}"
     if difference.computed is None:
