@@ -153,7 +153,10 @@ class Recorded:
 
     @property
     def _is_older(self) -> bool:
-        return self.versions.get("sdgrank") == versions.FIRST_RELEASE
+        """Removing the versions from a newer table does not make it one."""
+        table = self.table
+        is_newer = table.intervals or table.leaks or INDEPENDENT in table.rows
+        return self.versions.get("sdgrank") == versions.FIRST_RELEASE and not is_newer
 
     def _cause(self, evaluation: Evaluation, moved: Sequence[Difference]) -> str:
         mended = [it.name for it in evaluation.typing if it.mended or it.is_person]
@@ -161,9 +164,9 @@ class Recorded:
         if self._is_older and mended:
             return (
                 f"The table was made by sdgrank {versions.FIRST_RELEASE}, which read "
-                f"{listed(map(quoted, dict.fromkeys(mended)))} in a way that has since been mended. "
-                "That moves values, and is no sign of tampering. Run `evaluate` again for the "
-                f"mended values, or check this table with sdgrank {versions.FIRST_RELEASE}."
+                f"{listed(map(quoted, dict.fromkeys(mended)))} in a way that has since been "
+                "mended. That moves values, and is no sign of tampering. Run `evaluate` again for "
+                f"the mended values, or check this table with sdgrank {versions.FIRST_RELEASE}."
             )
         changed = [
             f"{name} {old}"
@@ -171,7 +174,7 @@ class Recorded:
             if old != evaluation.versions.get(name, old)
         ]
         exact = {it.name for it in evaluation.requests if not it.metric.fitted}
-        if changed and not self._is_older and exact.isdisjoint(it.column for it in moved):
+        if changed and len(self.versions) > 1 and exact.isdisjoint(it.column for it in moved):
             return (
                 f"The table was made with {listed(changed)}, and other versions can fit a model "
                 "differently. Check it with those versions."

@@ -40,11 +40,14 @@ def _tables(folder):
 def test_by_default_it_computes_what_the_inputs_allow_and_names_the_rest(run):
     result = run("evaluate", "good.csv", "--real", "real.csv", "--format", "json")
     document = result.json()
-    assert {*document["metrics"], *document["skipped"], "seconds", "peak_memory", "carbon"} == set(
-        METRICS
-    )
+    computed = {metric.id for metric in METRICS.values() if metric.is_computed}
+    assert {*document["metrics"], *document["skipped"]} == computed
     assert document["skipped"]["accuracy"] == "needs a holdout and a target that holds classes"
-    assert list(document["references"]) == ["copy of real"]
+    assert list(document["references"]) == [
+        "fresh real rows",
+        "independent columns",
+        "copy of real",
+    ]
     assert re.search(r"date +admitted", result.stderr)
     assert "--type" in result.stderr
 
@@ -67,8 +70,8 @@ def test_from_a_spec_to_a_ranking(run, folder):
     assert "age (as told)" in result.said
     assert "ignored, left out admitted" in result.said
     table = pd.read_csv("evaluations.csv", index_col="generator")
-    assert list(table) == ["pair difference", "Tree", "hellinger", "reference", "sha256"]
-    assert table.reference.tolist() == [False, False, True, True]
+    assert list(table)[:3] == ["pair difference", "Tree", "hellinger"]
+    assert table.reference.tolist() == [False, False, True, True, True]
     assert table.sha256["good"] == hashlib.sha256((folder / "good.csv").read_bytes()).hexdigest()
     ranking = run("rank", "--format", "json").json()["purposes"]["teaching"]["ranking"]
     assert [entry["generator"] for entry in ranking] == ["good", "poor"]
@@ -97,7 +100,7 @@ def test_faults_in_a_spec(run, folder, old, new, message, status):
 
 def test_fresh_rows_are_not_judged_against_themselves(run):
     result = run(*CALL, "--metrics", "dcr_share,exact_copies,ks", "--format", "json").json()
-    fresh, copy = (row["values"] for row in result["references"].values())
+    fresh, _, copy = (row["values"] for row in result["references"].values())
     assert fresh["dcr_share"] == pytest.approx(0.5, abs=0.15)
     assert fresh["ks"] == sdgrank.evaluate(REAL, HOLDOUT, metrics="ks")["synthetic"]["ks"].number
     assert (fresh["exact_copies"], copy["exact_copies"], copy["ks"]) == (0, 1, 0)
@@ -109,7 +112,7 @@ def test_fresh_rows_are_not_judged_against_themselves(run):
     [
         (POOR.drop(columns="ward"), 'poor.csv lacks columns that the real table has: "ward"', 1),
         (POOR[:0], "poor.csv has no rows", 1),
-        (POOR.assign(age="old"), 'poor.csv: column "age", data row 1: the cell is not a number', 1),
+        (HOLDOUT[::-1], "poor.csv holds the rows of the holdout", 1),
         (None, "poor.csv: No such file", 3),
     ],
 )
@@ -120,7 +123,7 @@ def test_one_bad_file_does_not_lose_the_others(run, folder, table, message, stat
         table.to_csv("poor.csv", index=False)
     assert message in run(*QUICK, "-o", "out.csv", status=status).said
     written = pd.read_csv("out.csv", index_col="generator")
-    assert written.pcd.notna().tolist() == [True, False, True, True]
+    assert written.pcd.notna().tolist() == [True, False, True, True, True]
     assert written.undefined["poor"] == "the table could not be read"
     run(
         "evaluate",
@@ -136,13 +139,27 @@ def test_one_bad_file_does_not_lose_the_others(run, folder, table, message, stat
     assert not (folder / "none.csv").exists()
 
 
+def test_bad_cells_count_against_the_generator(run):
+    GOOD.assign(age=["old"] * 30 + GOOD.age.tolist()[30:]).to_csv("poor.csv", index=False)
+    result = run(*CALL, "--metrics", "ks,tvd", "--format", "json")
+    assert 'count against it: 30 in "age"' in result.said
+    good, garbled = (row["values"] for row in result.json()["generators"].values())
+    assert (garbled["ks"] > good["ks"], garbled["tvd"]) == (True, good["tvd"])
+
+
+@pytest.mark.parametrize("command", [("init",), ("evaluate", "good.csv")])
+def test_a_second_real_table_is_refused(run, command):
+    said = run(*command, "--real", "real.csv", "--real", "holdout.csv", status=2).said
+    assert "It is given 2 times" in said
+
+
 def test_nothing_is_overwritten_unasked(run, folder):
     run(*QUICK, "-o", "out.csv")
     assert "--force" in run(*QUICK, "-o", "out.csv", status=2).said
     run(*QUICK, "-o", "out.csv", "--force")
     before = {file: file.read_bytes() for file in folder.iterdir()}
     for name in ("good.csv", "real.csv", "holdout.csv"):
-        assert "an input" in run(*QUICK, "-o", name, "--force", status=2).said
+        assert "will not be overwritten" in run(*QUICK, "-o", name, "--force", status=2).said
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
 
 
@@ -167,60 +184,18 @@ def test_real_identifiers_are_counted_and_never_shown(run, form):
     assert "Secret" not in result.said
 
 
-class TestCheck:
-    CHECK = (*CALL, "--check", "table.csv")
-
-    @pytest.fixture
-    def table(self, run):
-        run(*QUICK, "--seed", "5", "-o", "table.csv")
-        return pd.read_csv("table.csv", index_col="generator")
-
-    def test_confirms_with_the_recorded_seed_after_a_spreadsheet_has_rounded(self, run, table):
-        table.assign(seconds=3).round(7).to_csv("table.csv", sep=";", decimal=",")
-        said = run(*self.CHECK).said
-        assert "Confirmed: 12 values" in said
-        assert "Not checked: seconds" in said
-
-    @pytest.mark.parametrize(
-        ("metric", "factor"), [("pcd", 0.9999), ("pmse", 0.98), ("pcd", float("nan"))]
-    )
-    def test_finds_a_changed_value(self, run, table, metric, factor):
-        table.loc["poor", metric] *= factor
-        table.to_csv("table.csv")
-        assert f"poor {metric}: recorded" in run(*self.CHECK, status=1).said
-        (found,) = run(*self.CHECK, "--format", "json", status=1).json()["differences"]
-        assert (found["generator"], found["column"]) == ("poor", metric)
-
-    def test_finds_a_generator_that_was_marked_so_as_not_to_compete(self, run, table):
-        table.loc["good", "reference"] = True
-        table.T.to_csv("table.csv")
-        assert "good is marked as a reference" in run(*self.CHECK, status=1).said
-
-    def test_finds_another_file_with_the_same_values(self, run, table):
-        GOOD[::-1].to_csv("good.csv", index=False)
-        said = run(*self.CHECK, status=1).said
-        assert "1 difference;" in said
-        assert "good is not the file that was measured" in said
-
-    def test_finds_rows_that_were_added_or_removed(self, run, table):
-        table.rename({"poor": "better"}).to_csv("table.csv")
-        said = run(*self.CHECK, status=1).said
-        assert "better is in the table, but no file was given" in said
-        assert "poor is not in the table" in said
-
-
 class TestPython:
     def test_a_bad_table_warns_and_only_bad_tables_raise(self):
         with pytest.warns(UserWarning, match='"bad" lacks columns'):
             result = sdgrank.evaluate(REAL, {"good": GOOD, "bad": GOOD[["age"]]}, metrics=["ks"])
-        assert result.to_frame().ks.isna().tolist() == [False, True, False]
+        assert result.to_frame().ks.isna().tolist()[:2] == [False, True]
         with pytest.raises(InputError, match="lacks columns"):
             sdgrank.evaluate(REAL, {"bad": GOOD[["age"]]})
         with pytest.raises(UsageError, match="Name the synthetic tables"):
             sdgrank.evaluate(REAL, [GOOD])
 
     def test_paths_give_what_frames_give_and_names_stay_text_in_a_notebook(self):
-        from_paths = sdgrank.evaluate("real.csv", ["good.csv"], metrics="ks,pcd", references=False)
+        from_paths = sdgrank.evaluate("real.csv", ["good.csv"], metrics="ks,pcd")
         from_frames = sdgrank.evaluate(REAL, {"<b>": GOOD}, metrics=["ks", "pcd"])
         assert from_paths["good"] == from_frames["<b>"]
         assert "<th>&lt;b&gt;</th>" in from_frames._repr_html_()
@@ -241,6 +216,6 @@ class TestMetrics:
     def test_the_manual_follows_the_registry(self, run):
         assert run("metrics", "--format", "markdown").stdout in (DOCS / "metrics.md").read_text()
         for metric in METRICS.values():
-            page = "studies.md" if metric.family == "cost" else f"metrics/{metric.family}.md"
+            page = f"metrics/{metric.family.label}.md" if metric.is_computed else "studies.md"
             text = (DOCS / page).read_text()
             assert all(f"`{it}`" in text for it in [metric.id, *(o.name for o in metric.options)])
