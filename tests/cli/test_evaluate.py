@@ -125,17 +125,7 @@ def test_one_bad_file_does_not_lose_the_others(run, folder, table, message, stat
     written = pd.read_csv("out.csv", index_col="generator")
     assert written.pcd.notna().tolist() == [True, False, True, True, True]
     assert written.undefined["poor"] == "the table could not be read"
-    run(
-        "evaluate",
-        "poor.csv",
-        "--real",
-        "real.csv",
-        "--metrics",
-        "ks",
-        "-o",
-        "none.csv",
-        status=status,
-    )
+    run("evaluate", *QUICK[2:], "-o", "none.csv", status=status)
     assert not (folder / "none.csv").exists()
 
 
