@@ -2,35 +2,48 @@
 
 from dataclasses import dataclass
 from math import ceil, floor, log10
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_counts
+from sdgrank.metrics.encoding.numeric import tally
 from sdgrank.metrics.encoding.table import (
     MISSING,
     Floats,
     Integers,
     Table,
-    level_counts,
+    levels,
     sorted_numbers,
 )
 from sdgrank.tables.microdata.roles import Kind
 
-FEWEST = 10
+FEWEST = FEWEST_PEOPLE
 ROUNDED_TO = 5
 MOST_BARS = 12
 
 Shares = tuple[float | None, ...]
-"""None stands for fewer than `FEWEST` rows, which includes none."""
+"""None stands for the rows of fewer than `FEWEST` people, which includes none."""
 
 
-def published(counts: Integers, rows: int) -> Shares:
-    """Rounding keeps the total from giving a suppressed count away."""
+def published(table: Table, places: Integers, size: int) -> Shares:
+    """The share of the table's rows in each of so many bins, from each row's bin.
+
+    Rounding keeps the total from giving a suppressed count away.
+    """
+    counts = np.bincount(places, minlength=size)
+    shares = np.minimum(np.round(counts / ROUNDED_TO) * ROUNDED_TO / max(len(table), 1), 1)
+    people = counts if table.person is None else people_in(table.person, places, size)
     return tuple(
-        None if count < FEWEST else min(round(count / ROUNDED_TO) * ROUNDED_TO / rows, 1.0)
-        for count in counts.tolist()
+        it if many else None for it, many in zip(shares.tolist(), people >= FEWEST, strict=True)
     )
+
+
+def people_in(person: Integers, places: Integers, size: int) -> Integers:
+    pairs = np.sort(person.astype(np.int64) * size + places)
+    return np.bincount(pairs[np.flatnonzero(np.diff(pairs, prepend=-1))] % size, minlength=size)
 
 
 @dataclass(frozen=True)
@@ -40,9 +53,11 @@ class ValueBins:
     labels: tuple[str, ...]
     values: Floats
 
-    def count(self, table: Table, index: int) -> Integers:
-        counts = [np.count_nonzero(table.values[index] == value) for value in self.values]
-        return np.array([*counts, len(table) - level_counts(table, index)[MISSING] - sum(counts)])
+    def places(self, values: NDArray[Any]) -> Integers:
+        places = np.full(len(values), len(self.values), np.uint8)
+        for place, value in enumerate(self.values):
+            places[values == value] = place
+        return places
 
 
 @dataclass(frozen=True)
@@ -52,43 +67,65 @@ class IntervalBins:
     labels: tuple[str, ...]
     edges: Floats
 
-    def count(self, table: Table, index: int) -> Integers:
-        ordered = sorted_numbers(table, index)
-        return np.diff(np.searchsorted(ordered, self.edges), prepend=0, append=len(ordered))
+    def places(self, values: NDArray[Any]) -> Integers:
+        places = np.zeros(len(values), np.uint8)
+        for edge in self.edges:
+            places += (values >= edge).view(np.uint8)
+        return places
+
+
+def shares_of(table: Table, real: Table, index: int) -> Shares:
+    """In each of the column's bins, and last the missing values."""
+    bins = bins_of(real, index)
+    places = bins.places(table.values[index])
+    places[levels(table, index) == MISSING] = len(bins.labels) + 1
+    return published(table, places, len(bins.labels) + 2)
 
 
 @cached
 def bins_of(real: Table, index: int) -> ValueBins | IntervalBins:
-    column = real.columns[index]
+    column, cells = real.columns[index], real.values[index]
     if not column.is_numeric:
-        counts = level_counts(real, index)[1:-1]
-        common = _commonest(counts)
+        common = _commonest(people_counts(real, index)[1:-1])
         return ValueBins(tuple(column.labels[i] for i in common), common.astype(np.float64) + 1)
-    ordered = sorted_numbers(real, index)
-    values, counts = np.unique(ordered, return_counts=True)
-    if len(values) > MOST_BARS and len((intervals := _intervals(ordered, column.kind)).edges):
+    people: Integers
+    values, people = tally(cells)
+    if len(values) > MOST_BARS and len((intervals := _intervals(real, index)).edges):
         return intervals
-    values = values[np.sort(_commonest(counts))]
+    if real.person is not None:
+        people = people_in(real.person, np.searchsorted(values, cells), len(values) + 1)[:-1]
+    values = values[np.sort(_commonest(people))]
     spell = _moment if column.kind is Kind.DATE else _number
     return ValueBins(tuple(map(spell, values)), values)
 
 
-def _commonest(counts: Integers) -> Integers:
-    order = np.argsort(-counts, kind="stable")[:MOST_BARS]
-    return order[counts[order] >= FEWEST]
+def _commonest(people: Integers) -> Integers:
+    order = np.argsort(-people, kind="stable")[:MOST_BARS]
+    return order[people[order] >= FEWEST]
 
 
-def _intervals(ordered: Floats, kind: Kind) -> IntervalBins:
-    """Round edges, none of them among the outermost hundredth or `FEWEST` rows at either end."""
-    tail = max(FEWEST, len(ordered) // 100)
-    if len(ordered) < 2 * tail or ordered[tail - 1] >= ordered[-tail]:
+def _intervals(real: Table, index: int) -> IntervalBins:
+    """Round edges, none of them among the outermost hundredth or `FEWEST` people at either end."""
+    ordered = sorted_numbers(real, index)
+    lows, highs = (_extremes(real, index, pick) for pick in (np.fmin, np.fmax))
+    tail = max(FEWEST, len(lows) // 100)
+    if len(lows) < 2 * tail or lows[tail - 1] >= highs[-tail]:
         return IntervalBins((), np.empty(0))
-    low, high = ordered[tail - 1], ordered[-tail]
-    most = min(max(len(ordered) // (2 * FEWEST), 4), 20)
-    if kind is Kind.DATE:
+    low, high = lows[tail - 1], highs[-tail]
+    most = min(max(len(lows) // (2 * FEWEST), 4), 20)
+    if real.columns[index].kind is Kind.DATE:
         return _date_intervals(low, high, most)
     edges = _round_edges(low, high, most, whole=not np.any(ordered % 1))
     return IntervalBins(tuple(map(_number, edges)), edges)
+
+
+def _extremes(real: Table, index: int, pick: np.ufunc) -> Floats:
+    """Each person's lowest or highest value, in order."""
+    if real.person is None:
+        return sorted_numbers(real, index)
+    found = np.full(real.people, np.nan)
+    pick.at(found, real.person, real.values[index])
+    return np.sort(found[~np.isnan(found)])
 
 
 def _round_edges(low: float, high: float, most: int, *, whole: bool) -> Floats:

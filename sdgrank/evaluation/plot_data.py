@@ -1,17 +1,22 @@
 """What the HTML report draws of one synthetic table. Only publishable aggregates leave here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sdgrank.evaluation.bins import FEWEST, IntervalBins, Shares, bins_of, published
+from sdgrank.evaluation.bins import FEWEST, IntervalBins, Shares, bins_of, published, shares_of
 from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.result import Row
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.associations import association_matrix
-from sdgrank.metrics.encoding.table import MISSING, Floats, Table, level_counts
+from sdgrank.metrics.encoding.labels import people_among
+from sdgrank.metrics.encoding.table import Floats, Table, person_ranks
+from sdgrank.metrics.linked.keys import databases
+from sdgrank.metrics.linked.parts import table_comparisons
+from sdgrank.metrics.linked.schema import qualified
+from sdgrank.metrics.metric import Need
 from sdgrank.metrics.requests import request
 
 MOST_IN_HEAT_MAP = 24
@@ -58,38 +63,53 @@ def with_plot_data(row: Row, comparison: Comparison, *, with_distances: bool) ->
 
 
 def plot_data(comparison: Comparison, *, with_distances: bool = True) -> PlotData:
-    real, synthetic = comparison.real, comparison.synthetic
+    """Of a database, the heat maps and the distances show the widest table of people's rows."""
+    parts = {name: it for name, it in table_comparisons(comparison).items() if it.real.columns}
+    schema = comparison.real.database and comparison.real.database.schema
+    widest = max(
+        parts, key=lambda it: (not schema or it in schema.personal, len(parts[it].real.columns))
+    )
+    real, synthetic = parts[widest].real, parts[widest].synthetic
     correlated = _most_correlated(real)
     by_column = measure(comparison, request("hellinger", "hellinger")).details.get("columns", {})
     differing = [(name, value) for name, value in by_column.items() if value]
+    pairs = [pair for name, it in parts.items() for pair in _worst_pairs(name, it)]
+    pairs.sort(key=lambda it: -round(abs(it.real - it.synthetic), 2))
     return PlotData(
-        tuple(_distribution(real, synthetic, index) for index in range(len(real.columns))),
-        tuple(real.names[index] for index in correlated),
+        tuple(
+            _distribution(name, it, index)
+            for name, it in (*parts.items(), *_rows_per_person(comparison))
+            for index in range(len(it.real.columns))
+        ),
+        tuple(qualified(widest, real.names[index]) for index in correlated),
         _correlations(real, correlated),
         _correlations(synthetic, correlated),
-        _distances(comparison) if with_distances else None,
+        _distances(parts[widest]) if with_distances and len(synthetic) else None,
         tuple(sorted(differing, key=lambda item: -item[1])[:WORST]),
-        _worst_pairs(real, synthetic),
+        tuple(pairs[:WORST]),
     )
 
 
-def _distribution(real: Table, synthetic: Table, index: int) -> Distribution:
-    bins = bins_of(real, index)
-    (*real_shares, real_missing), (*synthetic_shares, synthetic_missing) = (
-        published(
-            np.append(bins.count(table, index), level_counts(table, index)[MISSING]), len(table)
-        )
-        for table in (real, synthetic)
-    )
+def _rows_per_person(comparison: Comparison) -> Iterator[tuple[str, Comparison]]:
+    if not comparison.real_data.lacks((Need.PERSON,)):
+        counts = [list(it.rows_per_person()) for it in databases(comparison)]
+        for (column, ours), (_, theirs) in zip(*counts, strict=True):
+            real_data = replace(comparison.real_data, real=Table((column,), (ours,)))
+            yield "", Comparison(real_data, Table((column,), (theirs,)))
+
+
+def _distribution(table: str, comparison: Comparison, index: int) -> Distribution:
+    real, bins = comparison.real, bins_of(comparison.real, index)
+    ours, theirs = _real_shares(real, index), shares_of(comparison.synthetic, real, index)
+    name, is_histogram = qualified(table, real.names[index]), isinstance(bins, IntervalBins)
     return Distribution(
-        real.names[index],
-        isinstance(bins, IntervalBins),
-        bins.labels,
-        tuple(real_shares),
-        tuple(synthetic_shares),
-        real_missing,
-        synthetic_missing,
+        name, is_histogram, bins.labels, ours[:-1], theirs[:-1], ours[-1], theirs[-1]
     )
+
+
+@cached
+def _real_shares(real: Table, index: int) -> Shares:
+    return shares_of(real, real, index)
 
 
 def _most_correlated(real: Table) -> list[int]:
@@ -98,34 +118,46 @@ def _most_correlated(real: Table) -> list[int]:
 
 
 def _correlations(table: Table, indices: Sequence[int]) -> Matrix:
-    """None for a pair that too few rows have."""
-    present = np.array([~np.isnan(table.values[index]) for index in indices], np.float32)
-    matrix = np.round(association_matrix(table)[np.ix_(indices, indices)], 2) + 0.0
-    shown = matrix.astype(object)
-    shown[present @ present.T < FEWEST] = None
+    """None for a pair that too few people have."""
+    shown = np.full((len(indices),) * 2, None)
+    if table.people >= FEWEST:
+        present = np.array([~np.isnan(table.values[index]) for index in indices])
+        counts = present.astype(np.float32) @ present.T.astype(np.float32)
+        most_rows = 1 if table.person is None else np.bincount(table.person).max()
+        for one, other in np.argwhere(counts < FEWEST * most_rows):
+            counts[one, other] = people_among(table, present[one] & present[other])
+        matrix = np.round(association_matrix(table)[np.ix_(indices, indices)], 2) + 0.0
+        shown = np.where(counts >= FEWEST, matrix.astype(object), shown)
     return tuple(map(tuple, shown))
 
 
-def _worst_pairs(real: Table, synthetic: Table) -> tuple[Pair, ...]:
+def _worst_pairs(table: str, comparison: Comparison) -> Iterator[Pair]:
+    real, synthetic = comparison.real, comparison.synthetic
+    if not len(synthetic):
+        return
     apart = np.triu(np.abs(association_matrix(real) - association_matrix(synthetic)), 1)
-    pairs = []
     for place in np.argsort(-apart, axis=None, kind="stable")[:WORST]:
         first, second = divmod(int(place), len(apart))
-        ours, theirs = (_correlations(table, (first, second))[0][1] for table in (real, synthetic))
+        ours, theirs = (_correlations(it, (first, second))[0][1] for it in (real, synthetic))
         if first < second and ours is not None and theirs is not None and ours != theirs:
-            pairs.append(Pair((real.names[first], real.names[second]), ours, theirs))
-    return tuple(pairs)
+            names = qualified(table, real.names[first]), qualified(table, real.names[second])
+            yield Pair(names, ours, theirs)
 
 
 @cached
-def _reference_distances(real_data: RealData) -> Floats:
-    """The holdout's distances or, without one, those from each real row to the other real rows."""
+def _reference_distances(real_data: RealData) -> tuple[Table, Floats]:
+    """The holdout's distances or, without one, those from real rows to other people's."""
     from sdgrank.metrics.encoding.spaces import gower_nearest
     from sdgrank.metrics.privacy.distances import holdout_to_real
 
     if real_data.held_out is not None:
-        return holdout_to_real(real_data).distances[:, 0]
-    return gower_nearest(real_data.real, real_data.real, k=2).distances[:, 1]
+        return real_data.held_out, holdout_to_real(real_data).distances[:, 0]
+    real = real_data.real
+    if real.person is None or real.people == 1:
+        return real, gower_nearest(real, real, k=2).distances[:, 1]
+    is_asked = person_ranks(real, real_data.seed) % 4 == 0
+    asked = real.take_people(is_asked)
+    return asked, gower_nearest(asked, real.take_people(~is_asked), k=1).distances[:, 0]
 
 
 def _distances(comparison: Comparison) -> Distribution:
@@ -133,11 +165,14 @@ def _distances(comparison: Comparison) -> Distribution:
     from sdgrank.metrics.privacy.distances import synthetic_to_real  # It loads Numba.
 
     reference = _reference_distances(comparison.real_data)
-    per_decade = 4 if len(reference) >= 1000 else 2
+    per_decade = 4 if reference[0].people >= 1000 else 2
     edges = np.append(0, 10 ** (np.arange(-4 * per_decade, 0) / per_decade))
     real, synthetic = (
-        published(np.bincount(np.searchsorted(edges, found), minlength=len(edges) + 1), len(found))
-        for found in (reference, synthetic_to_real(comparison).distances[:, 0])
+        published(table, np.searchsorted(edges, found), len(edges) + 1)
+        for table, found in (
+            reference,
+            (comparison.synthetic, synthetic_to_real(comparison).distances[:, 0]),
+        )
     )
     labels = tuple(f"{edge:g}" if f"{edge:g}" in ("0.001", "0.01", "0.1") else "" for edge in edges)
     name = "other real rows" if comparison.real_data.held_out is None else "holdout"
