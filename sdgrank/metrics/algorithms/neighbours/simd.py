@@ -16,6 +16,8 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 
 LANES = 64
+LOG_SHIFT = 15
+LOG_OF_ONE = 127.0 * 256
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -44,6 +46,16 @@ def _load(_: Any, array: Any, first: Any) -> Any:
     return _FLOATS(array, types.intp), emit
 
 
+def _store(_: Any, array: Any, vector: Any) -> Any:
+    """Write over the start of a contiguous float32 array. Nothing is checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        builder.store(arguments[1], builder.bitcast(data, _VECTOR.as_pointer()), align=4)
+
+    return types.void(array, _FLOATS), emit
+
+
 def _operation(signature: Any, emit: Callable[..., Any]) -> Any:
     def lower(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         return emit(builder, *arguments)
@@ -64,6 +76,11 @@ def _absolute(builder: Any, a: Any) -> Any:
     return builder.bitcast(builder.and_(builder.bitcast(a, bits), bits(0x7FFFFFFF)), _VECTOR)
 
 
+def _log2(builder: Any, a: Any) -> Any:
+    bits = ir.VectorType(ir.IntType(32), LANES)
+    return builder.sitofp(builder.ashr(builder.bitcast(a, bits), bits(LOG_SHIFT)), _VECTOR)
+
+
 def _pick(comparison: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
@@ -75,8 +92,11 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
 _BINARY = _FLOATS(_FLOATS, _FLOATS)
 
 load: Any = intrinsic(_load)
+store: Any = intrinsic(_store)
 repeat = _operation(_FLOATS(types.float32), _repeat)
 absolute = _operation(_FLOATS(_FLOATS), _absolute)
+log2 = _operation(_FLOATS(_FLOATS), _log2)
+"""`LOG_OF_ONE` plus about 256 log2, read off the bits. It is whole, so that sums are exact."""
 add = _operation(_BINARY, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
 multiply = _operation(_BINARY, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
 subtract = _operation(_BINARY, ir.IRBuilder.fsub)

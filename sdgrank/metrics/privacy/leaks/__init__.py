@@ -1,0 +1,1 @@
+"""The leak tests: lower confidence bounds on what a synthetic table discloses beyond chance."""

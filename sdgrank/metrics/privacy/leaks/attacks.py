@@ -1,0 +1,77 @@
+"""Each real person's score in several membership attacks. No score sees who is a member."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
+from sdgrank.metrics.algorithms.neighbours.geometry import Singles
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.encoding.table import Floats
+from sdgrank.metrics.metric import UndefinedError
+from sdgrank.metrics.privacy.leaks.links import Links
+from sdgrank.metrics.privacy.leaks.population import Population, axis, drifted, population
+from sdgrank.metrics.privacy.leaks.text import numbers_of
+from sdgrank.metrics.privacy.leaks.views import views, written_cells
+
+EXACT_VALUES = "exact values"
+
+_FEW_HOLDERS = 10
+_BY_ACCIDENT = 0.1
+"""How often a value turns up that no member has, as a share of how often one member's does."""
+
+
+class Attack(NamedTuple):
+    name: str
+    scores: Floats
+    """Members first. A higher score claims a member."""
+    share: float
+    """Of the false alarms."""
+
+
+@cached
+def attacks(comparison: Comparison) -> list[Attack]:
+    _ = comparison.holdout
+    found = [
+        Attack(str(view.reading), _lead(view.links), view.share / 2)
+        for view in views(comparison, like_holdout=True)
+    ]
+    if not found:
+        raise UndefinedError("no column varies in the table and is alike in real data and holdout")
+    return [*found, Attack(EXACT_VALUES, _exact_values(comparison), 1 / 2)]
+
+
+def _lead(links: Links) -> Floats:
+    """How much closer the closest synthetic record is than the closest other real person."""
+    size, cost = len(links.real.row), links.matches.cost
+    rival = np.where(links.real.holders > 1, links.copy_cost[:size], cost[:size, REAL, 0])
+    return _mean_by_person(links.everyone, (rival - cost[:size, SYNTHETIC, 0])[links.real.of_row])
+
+
+def _exact_values(comparison: Comparison) -> Floats:
+    """The log likelihood ratio of a person's rare values, were cells drawn from members' cells."""
+    everyone, synthetic = population(comparison.real_data), comparison.synthetic
+    share, scores = everyone.members / everyone.people, np.zeros(len(everyone.person))
+    for name, levels in written_cells(comparison).items():
+        column = axis(everyone, name)
+        if name in drifted(everyone):
+            continue
+        if column.numbers is not None:
+            known = np.concatenate([[np.nan], column.numbers, [np.nan]])
+            levels = levels[known[levels] == numbers_of(synthetic, name)]
+        counts = np.bincount(levels, minlength=len(column.rows) + 1)[:-1]
+        is_rare = (column.people <= _FEW_HOLDERS) & (column.people > 0)
+        if not counts[is_rare].any():
+            continue
+        # The rate is the column's own, so a column that reuses few values has little say.
+        rate = counts[is_rare].sum() / (column.people[is_rare].sum() * share)
+        others = (column.people - 1).clip(0) * share + _BY_ACCIDENT
+        ratios = np.minimum(counts, rate * column.people + 1) * np.log1p(1 / others) - rate
+        scores += (ratios * is_rare)[column.levels]
+    return _mean_by_person(everyone, scores)
+
+
+def _mean_by_person(everyone: Population, scores: Floats | Singles) -> Floats:
+    means: Floats = np.bincount(everyone.person, scores) / np.bincount(everyone.person)
+    return means.round(9)  # The order of a sum must not break a tie.

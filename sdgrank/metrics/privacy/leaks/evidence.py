@@ -1,0 +1,165 @@
+"""Strikingly close pairs of records, counted against three yardsticks of chance.
+
+A pair's lead is how much closer its two records are than either is to a third. A hit is a member
+beside a synthetic record. The yardsticks differ in which other pairs they count as misses.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdgrank.metrics.algorithms.linkage import NO_MATCH, REAL, SYNTHETIC
+from sdgrank.metrics.algorithms.neighbours.geometry import Singles
+from sdgrank.metrics.encoding.table import Floats, Integers
+from sdgrank.metrics.privacy.leaks.links import Links
+from sdgrank.metrics.privacy.leaks.population import drifted
+
+
+class Pairs(NamedTuple):
+    """Two records each, as `Links` numbers them. Twins are one record that two people share."""
+
+    first: Integers
+    second: Integers
+    scores: Floats
+
+    def take(self, chosen: Integers | NDArray[np.bool_]) -> "Pairs":
+        return Pairs(self.first[chosen], self.second[chosen], self.scores[chosen])
+
+
+class Evidence(NamedTuple):
+    hits: Pairs
+    """A real record and a synthetic one, at most one pair for each member."""
+    misses: Floats
+    odds: float
+    """Of a hit, at most, if there is no leak."""
+    planted: Floats
+    """For each member, what a verbatim copy of them would score."""
+    share: float
+    """Of the false alarms."""
+
+
+def evidence(links: Links) -> Iterator[Evidence]:
+    everyone, size = links.everyone, len(links.real.row)
+    is_random = everyone.strangers > 0 and not drifted(everyone)
+    members = everyone.members / everyone.people if is_random else 1.0
+    to_real = links.matches.cost[:size, REAL, 0]
+    planted = _planted(links, to_real)
+
+    hits, misses = _pooled(links)
+    to_any = np.minimum(to_real, links.matches.cost[:size, SYNTHETIC, 0])
+    yield Evidence(hits, misses, members / (2 - members), _planted(links, to_any), 0.4)
+
+    cross = _closest_real(links)
+    hits, to_holdout = _by_membership(links, cross)
+    ratio = 2 * len(links.synthetic.of_row) / len(links.real.of_row)
+    odds = ratio * members / (1 + ratio * (1 - members))
+    misses = np.append(_among_real(links), _each_person_once(links, to_holdout).scores)
+    yield Evidence(hits, misses, odds, planted, 0.4 if is_random else 0.6)
+
+    if is_random:
+        misses = _each_person_once(links, to_holdout).scores
+        yield Evidence(hits, misses, everyone.members / everyone.strangers, planted, 0.2)
+
+
+def _pooled(links: Links) -> tuple[Pairs, Floats]:
+    """Records that are each other's closest among all, real or synthetic.
+
+    Two samples that were drawn independently put a real record beside a synthetic one in at most
+    half of such pairs, however they differ in size and distribution (Henze and Penrose 1999).
+    """
+    (cost, partner), size = links.matches, len(links.real.row)
+    is_synthetic = cost[:, SYNTHETIC, 0] < cost[:, REAL, 0]
+    closest = np.where(is_synthetic, partner[:, SYNTHETIC, 0], partner[:, REAL, 0])
+    best = np.minimum(cost[:, SYNTHETIC, 0], cost[:, REAL, 0])
+    rival = np.where(
+        is_synthetic,
+        np.minimum(cost[:, SYNTHETIC, 1], cost[:, REAL, 0]),
+        np.minimum(cost[:, REAL, 1], cost[:, SYNTHETIC, 0]),
+    )
+    holders = np.concatenate([links.real.holders, links.synthetic.holders])
+    first, second = _mutual(closest)
+    is_copy = (second >= size) & (links.original[(second - size).clip(0)] == first)
+    kept = (holders[first] == 1) & ((holders[second] == 1) | is_copy)
+    first, second = first[kept], second[kept]
+    pairs = _scored(links, first, second, best[first], np.minimum(rival[first], rival[second]))
+    is_cross = (pairs.first < size) & (pairs.second >= size)
+    hits, to_holdout = _by_membership(links, pairs.take(is_cross))
+    # One synthetic person can stand for one real person only.
+    hits = _best_of_each(hits, links.synthetic.person[hits.second - size])
+    is_twin = holders > 1
+    is_twin[size:] &= links.original < 0
+    twins = np.flatnonzero(is_twin)
+    shared = _scored(links, twins, twins, links.twin_cost[twins], best[twins])
+    misses = [_each_couple_once(links, it) for it in (pairs.take(~is_cross), to_holdout, shared)]
+    return hits, np.concatenate(misses)
+
+
+def _closest_real(links: Links) -> Pairs:
+    """Each synthetic record and the closest real one, whatever the other synthetic ones are."""
+    (cost, partner), size = links.matches, len(links.real.row)
+    theirs = size + np.flatnonzero(links.real.holders[partner[size:, REAL, 0]] == 1)
+    real = partner[theirs, REAL, 0]
+    rival = np.minimum(cost[real, REAL, 0], cost[theirs, REAL, 1])
+    return _scored(links, real, theirs, cost[theirs, REAL, 0], rival)
+
+
+def _among_real(links: Links) -> Floats:
+    """A fresh row is as likely as a real one to be in such a pair, and each pair has two rows."""
+    (cost, partner), size, holders = links.matches, len(links.real.row), links.real.holders
+    first, second = _mutual(partner[:size, REAL, 0])
+    alone = (holders[first] == 1) & (holders[second] == 1)
+    first, second, twins = first[alone], second[alone], np.flatnonzero(holders == 2)
+    rival = np.minimum(cost[first, REAL, 1], cost[second, REAL, 1])
+    pairs = _scored(links, first, second, cost[first, REAL, 0], rival)
+    shared = _scored(links, twins, twins, links.twin_cost[twins], cost[twins, REAL, 0])
+    return np.append(_each_couple_once(links, pairs), shared.scores)
+
+
+def _planted(links: Links, rivals: Singles) -> Floats:
+    own = np.flatnonzero(links.real.person < links.everyone.members)
+    copies = _scored(links, own, own, links.copy_cost[own], rivals[own])
+    scores = np.zeros(links.everyone.members)
+    np.maximum.at(scores, links.real.person[copies.first], copies.scores)
+    return scores
+
+
+def _scored(
+    links: Links, first: Integers, second: Integers, cost: Singles, rival: Singles
+) -> Pairs:
+    """The lead, times the share of the way from the rival to a verbatim copy that it covers."""
+    kept = (cost < rival) & (rival < NO_MATCH)
+    first, second, rival = first[kept], second[kept], rival[kept].astype(np.float64)
+    lead, floor = rival - cost[kept], (links.copy_cost[first] + links.copy_cost[second]) / 2
+    return Pairs(first, second, lead * lead / np.maximum(rival - floor, lead))
+
+
+def _mutual(closest: Integers) -> tuple[Integers, Integers]:
+    records = np.arange(len(closest))
+    first = np.flatnonzero((closest > records) & (closest[closest] == records))
+    return first, closest[first]
+
+
+def _by_membership(links: Links, cross: Pairs) -> tuple[Pairs, Pairs]:
+    is_member = links.real.person[cross.first] < links.everyone.members
+    return _each_person_once(links, cross.take(is_member)), cross.take(~is_member)
+
+
+def _each_person_once(links: Links, cross: Pairs) -> Pairs:
+    return _best_of_each(cross, links.real.person[cross.first])
+
+
+def _each_couple_once(links: Links, pairs: Pairs) -> Floats:
+    """Two people who are alike are one coincidence, however many rows they have."""
+    everyone = links.everyone
+    if everyone.people == len(everyone.person):
+        return pairs.scores
+    person = np.append(links.real.person, links.real.person.max() + 1 + links.synthetic.person)
+    one, other = np.sort([person[pairs.first], person[pairs.second]], axis=0).astype(np.int64)
+    return _best_of_each(pairs, one * (person.max() + 1) + other).scores
+
+
+def _best_of_each(pairs: Pairs, keys: Integers) -> Pairs:
+    order = np.argsort(-pairs.scores)
+    return pairs.take(order[np.unique(keys[order], return_index=True)[1]])
