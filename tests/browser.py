@@ -23,6 +23,12 @@ _LAYOUT_FAULTS = """() => {
     const cell = parent.closest("td, th")?.getBoundingClientRect();
     if (cell && (box.right > cell.right + 1 || box.left < cell.left - 1))
       faults.push(`spills from its cell: ${text}`);
+    for (const word of node.data.matchAll(/(?<!\\w)[A-Za-z_]{2,14}(?!\\w)/g)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const lines = new Set([...range.getClientRects()].filter(it => it.width).map(it => it.top));
+      if (lines.size > 1 && !parent.closest("code")) faults.push(`broken word: ${word[0]}`);
+    }
     if (!parent.closest(".scroll") && (box.left < 0 || box.right > page.clientWidth))
       faults.push(`off the page: ${text}`);
   }
@@ -65,5 +71,5 @@ def visit(browser):
 
 
 def layout_faults(page):
-    """Sideways scrolling of the page, and text that is tiny, off the page or out of its cell."""
+    """Sideways scrolling of the page, and text that is tiny, misplaced or broken in mid-word."""
     return page.evaluate(_LAYOUT_FAULTS)

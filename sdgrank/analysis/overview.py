@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sdgrank.analysis.explain import Duel, first_against_second
 from sdgrank.analysis.sensitivity.robustness import Robustness, Sensitivity, sensitivity
+from sdgrank.analysis.skill import Skill, skills
 from sdgrank.analysis.trade_off import TradeOff, trade_offs
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.ranking.result import Result
@@ -22,6 +23,7 @@ class Overview:
     result: Result
     sensitivity: Sensitivity
     purposes: Mapping[str, PurposeOverview]
+    skills: Mapping[str, Skill]
 
 
 def overview(result: Result) -> Overview:
@@ -32,4 +34,4 @@ def overview(result: Result) -> Overview:
         )
         for name, it in result.purposes.items()
     }
-    return Overview(result, found, purposes)
+    return Overview(result, found, purposes, skills(result))

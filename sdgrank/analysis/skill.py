@@ -12,6 +12,9 @@ from sdgrank.ranking.scale import FULL_POINTS, ScaleScoring
 from sdgrank.ranking.scoring import weighted_sum
 from sdgrank.spec.model import MetricSpec, Points
 
+# The estimates of independent columns, by metric and then data set.
+_Baseline = Mapping[str, Mapping[str, Estimate]]
+
 
 @dataclass(frozen=True)
 class Skill:
@@ -30,31 +33,33 @@ class Skill:
 def skills(result: Result) -> dict[str, Skill]:
     """For each metric in use that has anchors, or that has both usual reference rows."""
     spec, table = result.spec, result.ranked
-    scoring = ScaleScoring(spec, table)
+    panel = Panel(replace(spec, method=replace(spec.method, points=Points.SCALE)), table)
     used = dict.fromkeys(name for it in result.purposes.values() for name in it.purpose.metrics)
     metrics = [spec.metrics[name] for name in used]
     if {FRESH, INDEPENDENT} <= set(table.references):
         metrics = [
             replace(it, best=FRESH, worst=INDEPENDENT) if it.best is None else it for it in metrics
         ]
-    if not (
-        metrics := [it for it in metrics if it.best is not None and not any(scoring.problems(it))]
-    ):
-        return {}
-    panel = Panel(replace(spec, method=replace(spec.method, points=Points.SCALE)), table)
-    found = (_skill(panel, scoring, metric) for metric in metrics)
+    usable = (it for it in metrics if it.best is not None and not any(panel.scoring.problems(it)))
+    found = (_skill(panel, metric) for metric in usable)
     return {it.metric.name: it for it in found if None not in (it.best, it.worst)}
 
 
-def _skill(panel: Panel, scoring: ScaleScoring, metric: MetricSpec) -> Skill:
-    table = panel.evaluations
-    scales = {dataset: scoring.scale(metric, dataset) for dataset in table.datasets}
+def anchor_values(panel: Panel, metric: MetricSpec) -> tuple[Fraction | None, Fraction | None]:
+    """On a scale, the values of `worst` and `best`, as means over the data sets that have them."""
+    assert isinstance(panel.scoring, ScaleScoring)
+    scales = [panel.scoring.scale(metric, dataset) for dataset in panel.evaluations.datasets]
     worst, best = (
         _mean([oriented(metric, it.estimate.merit) for it in ends if it.estimate])
-        for ends in ([it.worst for it in scales.values()], [it.best for it in scales.values()])
+        for ends in ([it.worst for it in scales], [it.best for it in scales])
     )
+    return worst, best
+
+
+def _skill(panel: Panel, metric: MetricSpec) -> Skill:
+    table, (worst, best) = panel.evaluations, anchor_values(panel, metric)
     names = [it for it in table.generators if it not in panel.incomplete(metric.name)]
-    telling = [dataset for dataset, scale in scales.items() if scale.span]
+    telling = [it for it in table.datasets if it not in panel.scoring.level_in(metric)]
     if not telling:
         return Skill(metric, worst, best, {})
     totals, denominator = weighted_sum(
@@ -72,32 +77,33 @@ def _mean(numbers: list[Fraction]) -> Fraction | None:
     return sum(numbers, Fraction(0)) / len(numbers) if numbers else None
 
 
-def lacks_skill(result: Result, outcome: Outcome) -> bool:
+def lacks_skill(outcome: Outcome) -> bool:
     """Whether the winners are no better than independent columns on what the purpose scores.
 
     Where chance is known, a winner is better if it beats that row beyond chance on some metric.
-    Otherwise it must be ahead on metrics that hold most of the weight.
+    Otherwise it must be ahead on metrics that hold most of the weight. On a scale it must also
+    score more than that row would.
     """
-    if INDEPENDENT not in result.ranked.references or not outcome.winners:
+    panel = outcome.panel
+    if INDEPENDENT not in panel.evaluations.references or not outcome.winners:
         return False
-    found = {name: _estimates(result, name, INDEPENDENT) for name in outcome.purpose.desired}
+    found = {name: _estimates(panel, name, INDEPENDENT) for name in outcome.purpose.desired}
     found = {name: it for name, it in found.items() if it and outcome.weights[name]}
     # A metric on which real rows do no better, such as distance from real people, shows no skill.
     telling = {
         name: it
         for name, it in found.items()
-        if not (fresh := _estimates(result, name, FRESH)) or _mostly_beats(fresh, it)
+        if not (fresh := _estimates(panel, name, FRESH)) or _mostly_beats(fresh, it)
     }
     baseline = telling or found
     return bool(baseline) and not any(
-        _is_better(result, outcome, winner, baseline) for winner in outcome.winners
+        _is_better(outcome, winner, baseline) and _scores_more(outcome, winner, baseline)
+        for winner in outcome.winners
     )
 
 
-def _is_better(
-    result: Result, outcome: Outcome, winner: str, baseline: Mapping[str, Mapping[str, Estimate]]
-) -> bool:
-    own = {name: _estimates(result, name, winner) for name in baseline}
+def _is_better(outcome: Outcome, winner: str, baseline: _Baseline) -> bool:
+    own = {name: _estimates(outcome.panel, name, winner) for name in baseline}
     beaten = {name for name in baseline if _mostly_beats(own[name], baseline[name])}
     if with_chance := {
         name
@@ -108,8 +114,25 @@ def _is_better(
     return sum(outcome.weights[name] * (1 if name in beaten else -1) for name in baseline) > 0
 
 
-def _estimates(result: Result, metric: str, row: str) -> dict[str, Estimate]:
-    table, spec = result.ranked, result.spec
+def _scores_more(outcome: Outcome, winner: str, baseline: _Baseline) -> bool:
+    """Borda scores have no place for a reference row, so they pass."""
+    panel, table, lead = outcome.panel, outcome.panel.evaluations, Fraction(0)
+    if panel.scoring.depends_on_rivals:
+        return True
+    for name, datasets in baseline.items():
+        for dataset in datasets:
+            runs = [
+                [table.values[name][at] for at in table.rows[row].get(dataset, ())]
+                for row in (winner, INDEPENDENT)
+            ]
+            metric = panel.spec.metrics[name]
+            points = panel.scoring.of_means(metric, dataset, runs, undesired=False)
+            lead += outcome.weights[name] * (points.at(0) - points.at(1))
+    return lead > 0
+
+
+def _estimates(panel: Panel, metric: str, row: str) -> dict[str, Estimate]:
+    table, spec = panel.evaluations, panel.spec
     return {
         it: own for it in table.datasets if (own := estimate(table, spec.metrics[metric], row, it))
     }

@@ -46,8 +46,12 @@ def _scored(result: Result, outcome: Outcome, indicator: str) -> Tally:
     """The weighted mean of the points on the indicator's metrics; undesired ones count against."""
     metrics = result.spec.metrics
     own = {name: it for name, it in outcome.weights.items() if metrics[name].indicator == indicator}
-    total = sum(map(abs, own.values()), Fraction(0))
-    return weighted_sum((weight / total, outcome.points[name]) for name, weight in own.items())
+    return mean_points(own, outcome.points)
+
+
+def mean_points(weights: Mapping[str, Fraction], points: Mapping[str, Tally]) -> Tally:
+    total = sum(map(abs, weights.values()), Fraction(0))
+    return weighted_sum((weight / total, points[name]) for name, weight in weights.items())
 
 
 def _unscored(result: Result, outcome: Outcome, scored: str) -> dict[str, Tally]:

@@ -8,6 +8,7 @@ from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
 from sdgrank.ranking import rank as method
 from sdgrank.ranking.result import Result
+from sdgrank.report.ranking import privacy
 from sdgrank.report.ranking import summary as report
 from sdgrank.report.toolkit.blocks import Section
 
@@ -23,7 +24,7 @@ class Ranking(Report, Result):
         return report.sections(self)
 
     def to_dict(self) -> Json:
-        return report.to_dict(self.to_canonical())
+        return {**report.to_dict(self.to_canonical()), **privacy.to_dict(self.ranked)}
 
     def to_markdown(self) -> str:
         return super().to_markdown() + report.hashes_markdown(self)
@@ -41,7 +42,8 @@ class Ranking(Report, Result):
 
     def to_frame(self) -> "DataFrame":
         """One row for each purpose and generator. An excluded one has `failed`, and no rank."""
-        table = frame(report.records(self), report.COLUMNS)
+        names = report.columns(self)
+        table = frame(([row.get(it) for it in names] for row in report.records(self)), names)
         return table.astype({"rank": "Int64", "score": float})
 
 

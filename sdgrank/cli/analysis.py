@@ -26,5 +26,16 @@ def finish(output: Output, shown: "Report", result: "Result") -> None:
 
 
 def require_winners(result: "Result") -> None:
-    if unserved := [quoted(name) for name, it in result.purposes.items() if not it.ranking]:
-        raise InputError(f"No generator qualifies for {listed(unserved)}.")
+    """Exit with status 1 unless every purpose has a winner that could be released."""
+    outcomes = {quoted(name): it for name, it in result.purposes.items()}
+    faults = {
+        "No generator qualifies for {}.": [n for n, it in outcomes.items() if not it.ranking],
+        "The winner for {} exposes people.": [
+            n for n, it in outcomes.items() if it.leaking_winners
+        ],
+        "The winner for {} declares a false epsilon.": [
+            n for n, it in outcomes.items() if it.refuted_winners
+        ],
+    }
+    if sentences := [text.format(listed(names)) for text, names in faults.items() if names]:
+        raise InputError(" ".join(sentences))

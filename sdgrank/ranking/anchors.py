@@ -7,6 +7,7 @@ from sdgrank.core.errors import Problem
 from sdgrank.core.phrases import figure, quoted, suggestion
 from sdgrank.ranking.estimates import Estimate, estimate, oriented
 from sdgrank.ranking.evaluations import Evaluations, Label
+from sdgrank.ranking.references import FRESH, INDEPENDENT
 from sdgrank.spec.fault import KeyPath, dotted
 from sdgrank.spec.model import MetricSpec, Missing, Spec
 
@@ -63,6 +64,8 @@ def reference_problem(
         fault = "is a generator. List it under `table.references`, or name another row."
     elif row not in table.references:
         hint = suggestion(row, table.references)
+        if row in (FRESH, INDEPENDENT):
+            hint = "`sdgrank evaluate` and `sdgrank study` write that row unless told not to."
         fault = f"is neither a number nor a reference row of {table.origin.file}. {hint}"
     elif spec.method.missing is Missing.WORST:
         return None

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from sdgrank.core.exact import UNROUNDED
 from sdgrank.core.phrases import quoted
-from sdgrank.ranking.leak_verdict import LeakVerdict
+from sdgrank.ranking.leak_verdict import Finding, LeakVerdict, worst_verdict
 
 Cell = Decimal | None
+
+_NO_VERDICT = LeakVerdict(Finding.NOT_TESTED, detail="The table holds no verdict for it.")
 
 
 class Interval(NamedTuple):
@@ -115,6 +117,30 @@ class Evaluations:
         for index, label in enumerate(self.labels):
             rows.setdefault(label.generator, {}).setdefault(label.dataset, []).append(index)
         return rows
+
+    @cached_property
+    def leak_verdicts(self) -> Mapping[str, LeakVerdict]:
+        """Each generator's worst verdict over its rows. Empty if the table carries none at all."""
+        return {
+            name: worst_verdict(self.leaks.get(key, _NO_VERDICT) for key in self._keys(name))
+            for name in (self.generators if self.leaks else ())
+        }
+
+    @cached_property
+    def privacy_budgets(self) -> Mapping[str, Budget]:
+        """For each generator that declares an epsilon: a refuted claim, or else its weakest."""
+        found = {
+            name: [self.budgets[key] for key in self._keys(name) if key in self.budgets]
+            for name in (self.generators if self.budgets else ())
+        }
+        return {
+            name: max(own, key=lambda it: (it.is_refuted, it.epsilon, it.epsilon_lower_bound or 0))
+            for name, own in found.items()
+            if own
+        }
+
+    def _keys(self, generator: str) -> list[tuple[str, str, str]]:
+        return [self.labels[at].key for rows in self.rows[generator].values() for at in rows]
 
     def subset(self, indices: Sequence[int]) -> "Evaluations":
         return replace(

@@ -73,9 +73,15 @@ def _qualified(panel: Panel, excluded: Sequence[Exclusion]) -> tuple[str, ...]:
 
 
 def _missing(panel: Panel, purpose: Purpose, excluded: Sequence[Exclusion]) -> Iterator[Problem]:
-    yield from missing_value_problems(panel, panel.evaluations.generators, purpose.require)
+    required = [it for it in purpose.require if not _may_be_blank(panel.spec, it)]
+    yield from missing_value_problems(panel, panel.evaluations.generators, required)
     scored = [*purpose.desired, *purpose.undesired]
     yield from missing_value_problems(panel, _qualified(panel, excluded), scored)
+
+
+def _may_be_blank(spec: Spec, name: str) -> bool:
+    """A generator that is not private has no epsilon. That breaks a requirement, and is no slip."""
+    return spec.version > 1 and spec.metrics[name].id == "epsilon"
 
 
 def _points(panel: Panel, purpose: Purpose, generators: tuple[str, ...]) -> dict[str, Tally]:

@@ -11,6 +11,7 @@ from sdgrank.core.exact import ratio_text
 from sdgrank.ranking.canonical import evaluations_hash
 from sdgrank.ranking.chance import CloseCall, close_call
 from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.panel import Panel
 from sdgrank.ranking.requirements import Exclusion
 from sdgrank.ranking.scoring import Tally
@@ -50,6 +51,22 @@ class Outcome:
     @property
     def winners(self) -> tuple[str, ...]:
         return tuple(standing.generator for standing in self.ranking if standing.rank == 1)
+
+    @cached_property
+    def leaking_winners(self) -> tuple[str, ...]:
+        """Those that the spec lets through, though the table's verdict on them is a leak."""
+        return tuple(it for it in self.winners if self.finding(it) is Finding.FOUND)
+
+    @cached_property
+    def refuted_winners(self) -> tuple[str, ...]:
+        """Those whose declared epsilon the attacks prove false."""
+        budgets = self.panel.evaluations.privacy_budgets
+        return tuple(it for it in self.winners if it in budgets and budgets[it].is_refuted)
+
+    def finding(self, generator: str) -> Finding | None:
+        """What the leak tests found, or None if the table carries no verdicts."""
+        verdict = self.panel.evaluations.leak_verdicts.get(generator)
+        return verdict.finding if verdict else None
 
     @cached_property
     def denominator(self) -> int:

@@ -1,6 +1,6 @@
 """`method: {points: scale}`: 100 × (value − worst) / (best − worst), kept within 0 and 100."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from math import gcd, lcm
@@ -13,6 +13,12 @@ from sdgrank.ranking.scoring import Tally
 from sdgrank.spec.model import MetricSpec, Spec
 
 FULL_POINTS = 100
+
+
+def out_of_100(weights: Mapping[str, Fraction], score: Fraction) -> Fraction:
+    """A score between the lowest and the highest that these effective weights allow."""
+    lowest = FULL_POINTS * sum(it for it in weights.values() if it < 0)
+    return (score - lowest) / sum(map(abs, weights.values()))
 
 
 class ScaleScoring:

@@ -101,6 +101,8 @@ def _described(change: Change, old: Spec, new: Spec) -> Change:
         case ("method", "points"):
             sentence = f"Points are given by {new.method.points}, no longer by {old.method.points}"
             flag = None
+        case ("columns", *_):
+            sentence, flag = f"The spec's {_setting(change.path, change)}", _new_reading(old)
         case _:
             sentence, flag = f"The spec's {_setting(change.path, change)}", None
     return replace(change, sentence=f"{sentence}.", flag=flag)
@@ -121,6 +123,11 @@ def _redefinition(change: Change) -> Flag | None:
     if section in ("rules", "analyses") and not is_addition and path != ["description"]:
         return Flag.REDEFINED
     return None
+
+
+def _new_reading(old: Spec) -> Flag | None:
+    """A column that is ignored or read another way changes what a requirement tests."""
+    return Flag.REDEFINED if any(it.require for it in old.purposes.values()) else None
 
 
 def _whole_purpose(change: Change) -> tuple[str, Flag | None]:

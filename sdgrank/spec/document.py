@@ -23,6 +23,8 @@ MAX_BYTES = MIB
 MAX_DEPTH = 20
 MAX_EXPANDED = 2 * MIB
 _NODE_COST = 16
+# A study may name a database by a URL, whose line must not be quoted whole.
+_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password=)[^&\s]*", re.IGNORECASE)
 _TOO_DEEP = f"Nesting is past the limit of {MAX_DEPTH} levels."
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "map", "seq"))}
@@ -96,7 +98,8 @@ class Document:
 
     def _problem(self, line: int, code: str, message: str) -> Problem:
         line = min(line, len(self._lines))
-        return Problem(self.file, line, code, message, excerpt=self._lines[line - 1][:200])
+        excerpt = _PASSWORD.sub(lambda it: f"{it[1] or it[2]}***", self._lines[line - 1][:2000])
+        return Problem(self.file, line, code, message, excerpt=excerpt[:200])
 
     def _refusal(self, line: int, code: str, message: str) -> ProblemsError:
         return ProblemsError([self._problem(line, code, message)])

@@ -63,6 +63,15 @@ class MetricSpec:
     best: Anchor | None = None
     worst: Anchor | None = None
 
+    @property
+    def id(self) -> str:
+        """The built-in metric that it stands for, if there is one by this id."""
+        return self.compute or self.name
+
+    @property
+    def is_privacy(self) -> bool:
+        return "privacy" in self.indicator.casefold()
+
 
 @dataclass(frozen=True)
 class Bounds:

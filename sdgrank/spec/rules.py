@@ -145,7 +145,7 @@ def _undesired_errors(spec: Spec, purpose: Purpose, path: KeyPath) -> Iterator[F
             message = f"{quoted(name)} is both desired and undesired. Keep it under one."
             yield Fault(place, "not-disjoint", message)
         elif metric and name not in purpose.rewards_worse:
-            is_privacy = "privacy" in metric.indicator.casefold()
+            is_privacy = metric.is_privacy
             if is_privacy or metric.better is Better.LOWER:
                 message = (
                     f"Under `undesired`, {quoted(name)} favours the generator that does worst on "

@@ -110,7 +110,7 @@ def test_too_many_generators_are_refused(run, folder, command):
             [
                 "numpy",
                 "jinja2",
-                "sdgrank.analysis",
+                "sdgrank.analysis.sensitivity",
                 "sdgrank.report.ranking.html",
                 "sdgrank.core.git",
             ],

@@ -134,7 +134,7 @@ def test_no_heavy_library_is_loaded(paper, command):
     log = program(command, PYTHONPROFILEIMPORTTIME="1").stderr.decode()
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "yaml" in loaded
-    assert not loaded & {"numpy", "pandas", "jinja2", "cryptography", "sdgrank.analysis"}
+    assert not loaded & {"numpy", "pandas", "jinja2", "cryptography", "sdgrank.metrics"}
 
 
 def test_gaps_that_count_as_worst_are_shown(paper, run):

@@ -149,3 +149,14 @@ def test_warnings():
 )
 def test_chains_of_aliases_are_refused(text):
     assert [problem.code for problem in problems(text)] == ["limit"]
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://ann:s3:cret@db/x", "postgresql://db?password=s3cret"]
+)
+def test_a_quoted_line_shows_no_password(url):
+    with pytest.raises(ProblemsError) as caught:
+        Document(f"version: 1\ndata: {url}: [\n".encode(), "study.yaml")
+    [problem] = caught.value.problems
+    assert "postgresql://" in problem.excerpt
+    assert "cret" not in problem.excerpt

@@ -120,11 +120,11 @@ def test_a_loaded_spec_knows_the_line_of_a_key_without_changing_its_meaning():
         ((", [age, sex]]", "]"), 'Analysis "death": predictors loses age × sex.', Flag.REDEFINED),
         (("rules:", "rules:\n  old: age < 120"), 'Rule "old" is new: age < 120.', None),
         (("order: day", "order: t"), 'Table "visits": order changes from "day" to "t".', None),
-        (("[N, -99]", "[N]"), "The spec's columns.missing loses -99.", None),
+        (("[N, -99]", "[N]"), "The spec's columns.missing loses -99.", Flag.REDEFINED),
         (
             ("2027", "1999"),
             'The spec\'s columns.latest_year.born changes from "2027" to "1999".',
-            None,
+            Flag.REDEFINED,
         ),
     ],
 )

@@ -24,6 +24,8 @@ class Grade(StrEnum):
     """What can be said of first place."""
 
     NONE_QUALIFIES = "none-qualifies"
+    LEAKS = "leaks"
+    FALSE_CLAIM = "false-claim"
     NO_SKILL = "no-skill"
     UNOPPOSED = "unopposed"
     TIE = "tie"
@@ -63,6 +65,8 @@ class Robustness:
         outcome = self.outcome
         for holds, grade in (
             (not outcome.ranking, Grade.NONE_QUALIFIES),
+            (outcome.leaking_winners, Grade.LEAKS),
+            (outcome.refuted_winners, Grade.FALSE_CLAIM),
             (self.lacks_skill, Grade.NO_SKILL),
             (len(outcome.ranking) == 1, Grade.UNOPPOSED),
             (len(outcome.winners) > 1, Grade.TIE),
@@ -108,7 +112,7 @@ def _robustness(
     if len(names) < 2:
         why = too_few(len(names))
         firsts = {name: [1.0] for name in names}
-        no_skill = lacks_skill(result, outcome)
+        no_skill = lacks_skill(outcome)
         return Robustness(outcome, firsts, dict.fromkeys(names, 1.0), why, why, why, {}, no_skill)
     near = dict(zip(names, place_shares(spec, outcome, samples, seed), strict=True))
     far = dict(zip(names, win_shares_any(spec, outcome, samples, seed).tolist(), strict=True))
@@ -123,7 +127,7 @@ def _robustness(
         reversals=reversals(result, outcome) if len(names) > 2 else no_order,
         bootstrap=resampled,
         dominated=dominated(outcome),
-        lacks_skill=lacks_skill(result, outcome),
+        lacks_skill=lacks_skill(outcome),
         few_runs_disagree=isinstance(resampled, Undefined)
         and any(label.run for label in result.ranked.labels)
         and runs_disagree(result.panel, outcome.weights, order),

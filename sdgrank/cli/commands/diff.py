@@ -6,8 +6,9 @@ import typer
 from sdgrank.cli import options
 from sdgrank.cli.analysis import FORMATS, renderers
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.output import Output, refuse_to_destroy, warn
+from sdgrank.cli.output import Output, warn
 from sdgrank.core.errors import ProblemsError
+from sdgrank.core.outputs import refuse_input
 
 app = App()
 
@@ -45,7 +46,7 @@ def command(
 
     options.refuse_stdin(tables)
     if output.file:
-        refuse_to_destroy(output.file, [version.file for version in versions(old, new)])
+        refuse_input(output.file, [version.file for version in versions(old, new)])
     usual = [options.EVALUATIONS] if options.EVALUATIONS.is_file() else None
     try:
         reviewed = diff(old, new, tables or usual)

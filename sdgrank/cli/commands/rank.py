@@ -26,7 +26,8 @@ def command(
     """Rank the generators for each purpose.
 
     SPEC is spec.yaml and EVALUATIONS is evaluations.csv unless you name others; - reads the table
-    from standard input. The exit status is 1 if no generator qualifies for some purpose.
+    from standard input. The exit status is 1 if no generator qualifies for some purpose, or if
+    a winner exposes real people or declares a false epsilon.
     """
     # Imports and a table make many objects and no garbage; the collector took a third of the time.
     gc.set_threshold(100_000)

@@ -2,23 +2,33 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import zip_longest
+from operator import mul
 
 from sdgrank.analysis.explain import Account, Duel, Explanation, Part, PurposeExplanation
+from sdgrank.analysis.skill import Skill, anchor_values, skills
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.canonical import Json
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import figure, listed, ordinal
 from sdgrank.ranking.result import Outcome
-from sdgrank.report.ranking import wording
-from sdgrank.report.toolkit import terminal
+from sdgrank.report.leaks import leak_sections
+from sdgrank.report.ranking import decision, obstacles, wording
+from sdgrank.report.ranking.scores import ScoreFormat, score_format
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock, note
-from sdgrank.spec.model import Better, MetricSpec
+from sdgrank.spec.model import Better, MetricSpec, Points
 
 _MOST_NAMED = 3
 _KEY = (
     "Each metric adds points × weight to a score; the weight is the indicator's times the "
     "metric's own. Lead is the difference that the metric makes against the rival."
 )
+_SCALE_KEY = (
+    "Each metric gives from 0 to 100 points, by where the value stands between two anchors, and "
+    "adds points × weight to a score out of 100. Lead is the difference that the metric makes "
+    "against the rival."
+)
+_SKILL_KEY = "Skill is where the value stands between no skill, 0%, and fresh real rows, 100%."
 
 
 def favours(metric: MetricSpec, outcome: Outcome) -> str:
@@ -29,20 +39,21 @@ def favours(metric: MetricSpec, outcome: Outcome) -> str:
     return "higher" if (metric.better is Better.HIGHER) == is_desired else "lower"
 
 
-def verdict(duel: Duel) -> str:
+def verdict(duel: Duel, shown: ScoreFormat) -> str:
     """What separates the two, such as first from second."""
     own, rival = duel.subject.standing, duel.rival.standing
     ahead, behind = (
-        _largest({name: sign * it for name, it in duel.differences.items()}) for sign in (1, -1)
+        _largest({name: sign * shown.amount(it) for name, it in duel.differences.items()})
+        for sign in (1, -1)
     )
     if duel.margin:
-        scores = " against ".join(wording.score_texts([own.score, rival.score]))
+        scores = " against ".join(shown.texts([own.score, rival.score]))
         verb = "leads" if duel.margin > 0 else "trails"
-        opening = (
-            f"{own.generator} {verb} {rival.generator} by {figure(abs(duel.margin))} ({scores})."
-        )
+        margin = figure(shown.amount(abs(duel.margin)), 3 if shown.is_scale else 4)
+        opening = f"{own.generator} {verb} {rival.generator} by {margin} ({scores})."
     else:
-        opening = f"{own.generator} ties with {rival.generator} at {figure(own.score)}."
+        score = shown.texts([own.score])[0] if shown.is_scale else figure(own.score)
+        opening = f"{own.generator} ties with {rival.generator} at {score}."
     if ahead and behind:
         return f"{opening} It gains on {ahead}, and loses on {behind}."
     if ahead or behind:
@@ -58,68 +69,102 @@ def _largest(amounts: Mapping[str, Fraction]) -> str:
 
 def sections(explanation: Explanation) -> list[Section]:
     result = explanation.result
-    title = Section(result.spec.name or "Explanation", wording.scope(result.ranked), [note(_KEY)])
-    return [title] + [
-        Section(f"Purpose {name}", it.outcome.purpose.description, list(_blocks(explanation, it)))
-        for name, it in explanation.purposes.items()
+    is_scale = result.spec.method.points is Points.SCALE
+    # On a scale, the points already say where a value stands.
+    found = {} if is_scale else skills(result)
+    key = _SCALE_KEY if is_scale else f"{_KEY} {_SKILL_KEY}" if found else _KEY
+    verdicts = result.ranked.leak_verdicts.items()
+    return [
+        Section(result.spec.name or "Explanation", wording.scope(result.ranked), [note(key)]),
+        *leak_sections(
+            {name: it for name, it in verdicts if explanation.generator in (None, name)}
+        ),
+        *(
+            Section(
+                f"Purpose {name}",
+                it.outcome.purpose.description,
+                [*_blocks(explanation, it, found)],
+            )
+            for name, it in explanation.purposes.items()
+        ),
     ]
 
 
-def _blocks(explanation: Explanation, purpose: PurposeExplanation) -> Iterator[Block]:
+def _blocks(
+    explanation: Explanation, purpose: PurposeExplanation, found: Mapping[str, Skill]
+) -> Iterator[Block]:
     outcome, spec = purpose.outcome, explanation.result.spec
-    if explanation.generator is None:
-        style = terminal.GOOD if outcome.winners else terminal.BAD
-        yield Paragraph(wording.decision(outcome), style)
+    shown = score_format(outcome)
+    if explanation.generator is None or explanation.generator in outcome.leaking_winners:
+        yield decision.paragraph(outcome)
     elif purpose.accounts:
         place = f"{ordinal(purpose.accounts[0].standing.rank)} of {len(outcome.ranking)}"
         yield Paragraph(f"{explanation.generator} ranks {place}.", "bold")
     if purpose.accounts:
         duel = purpose.duel
-        yield Paragraph(verdict(duel) if isinstance(duel, Duel) else f"Its lead is {duel}.")
-        yield _account(spec.metrics, purpose)
+        yield Paragraph(verdict(duel, shown) if isinstance(duel, Duel) else f"Its lead is {duel}.")
+        yield _account(purpose, found)
         facts = [f"Effective share: {wording.shares(spec, outcome.purpose)}."]
         if undesired := outcome.purpose.undesired:
             facts.append(f"Undesired: {listed(undesired)}. Doing well there lowers the score.")
-        if purpose.level_metrics:
-            facts.append(f"All generators are level on {listed(purpose.level_metrics)}.")
-        yield Paragraph(" ".join(facts))
+        if level := [it for it in purpose.level_metrics if it not in outcome.level]:
+            facts.append(f"All generators are level on {listed(level)}.")
+        yield Paragraph(" ".join([*facts, wording.level(outcome)]).strip())
     if len(purpose.accounts) > 1:
-        yield _field(purpose.accounts)
+        yield _field(purpose.accounts, shown)
     if purpose.excluded:
-        yield Bullets(list(map(wording.exclusion, purpose.excluded)), "Excluded by a requirement")
+        lines = obstacles.exclusions(outcome, purpose.excluded if explanation.generator else None)
+        yield Bullets([": ".join(it) for it in lines], "Excluded by a requirement")
 
 
-def _account(metrics: Mapping[str, MetricSpec], purpose: PurposeExplanation) -> TableBlock:
-    account, duel = purpose.accounts[0], purpose.duel
-    rows = [
-        [
-            part.metric,
-            favours(metrics[part.metric], purpose.outcome),
-            "missing" if part.value is None else figure(part.value),
-            *map(figure, (part.place, part.points)),
-            figure(part.weight, 3),
-            f"{float(part.contribution):.4f}",
-        ]
-        for part in account.parts
-    ]
-    rows.append(["Score", *[""] * 5, f"{float(account.standing.score):.4f}"])
-    headers = ["Metric", "Favours", "Value", "Place", "Points", "Weight", "Adds"]
-    title = account.standing.generator
+def _account(purpose: PurposeExplanation, found: Mapping[str, Skill]) -> TableBlock:
+    account, duel, outcome = purpose.accounts[0], purpose.duel, purpose.outcome
+    shown, parts, name = score_format(outcome), account.parts, account.standing.generator
+    metrics = [outcome.panel.spec.metrics[part.metric] for part in parts]
+    decimals = 1 if shown.is_scale else 4
+    points = [shown.points(part.metric, part.points) for part in parts]
+    weights = [shown.weight(part.weight) for part in parts]
+    columns = {"Metric": [*(it.name for it in metrics), "Score"]}
+    if not shown.is_scale:
+        columns["Favours"] = [favours(it, outcome) for it in metrics]
+    columns["Value"] = ["missing" if it.value is None else figure(it.value) for it in parts]
+    if shown.is_scale:
+        columns["0 and 100 at"] = [_anchors(outcome, it) for it in metrics]
+    else:
+        if found:
+            shares = (
+                found[it.name].shares.get(name) if it.name in found else None for it in metrics
+            )
+            columns["Skill"] = ["" if it is None else f"{float(it):.0%}" for it in shares]
+        columns["Place"] = [figure(it.place) for it in parts]
+    columns["Points"] = [f"{float(it):.0f}" if shown.is_scale else figure(it) for it in points]
+    columns["Weight"] = [figure(it, 3) for it in weights]
+    adds = [*map(mul, points, weights), shown.value(account.standing.score)]
+    columns["Adds"] = [f"{float(it):.{decimals}f}" for it in adds]
     if isinstance(duel, Duel):
-        headers.append("Lead")
-        title += f", against {duel.rival.standing.generator}"
-        for row, lead in zip(rows, [*duel.differences.values(), duel.margin], strict=True):
-            row.append(f"{float(lead):+.4f}" if lead else "0")
-    return TableBlock(headers, rows, "ll".ljust(len(headers), "r"), title)
+        name += f", against {duel.rival.standing.generator}"
+        leads = map(shown.amount, [*duel.differences.values(), duel.margin])
+        columns["Lead"] = [f"{float(it):+.{decimals}f}" if it else "0" for it in leads]
+    align = "".join("l" if it in ("Metric", "Favours") else "r" for it in columns)
+    return TableBlock(
+        list(columns), list(zip_longest(*columns.values(), fillvalue="")), align, name
+    )
 
 
-def _field(accounts: tuple[Account, ...]) -> TableBlock:
+def _anchors(outcome: Outcome, metric: MetricSpec) -> str:
+    ends = anchor_values(outcome.panel, metric)
+    favoured = ends[::-1] if metric.name in outcome.purpose.undesired else ends
+    text = ", ".join("none" if it is None else figure(it, 3) for it in favoured)
+    return text if metric.to is None else f"{text} from {fraction_text(metric.to)}"
+
+
+def _field(accounts: tuple[Account, ...], shown: ScoreFormat) -> TableBlock:
     def extreme(parts: tuple[Part, ...], sign: int) -> str:
         part = max(parts, key=lambda it: sign * float(it.above_average))
-        amount = float(part.above_average)
-        return f"{part.metric} {amount:+.3f}" if sign * amount > 0 else "nothing"
+        amount, decimals = float(shown.amount(part.above_average)), 1 if shown.is_scale else 3
+        return f"{part.metric} {amount:+.{decimals}f}" if sign * amount > 0 else "nothing"
 
-    scores = wording.score_texts([it.standing.score for it in accounts])
+    scores = shown.texts([it.standing.score for it in accounts])
     rows = [
         (
             str(it.standing.rank),
@@ -142,8 +187,8 @@ def to_document(explanation: Explanation) -> Json:
 def _purpose(metrics: Mapping[str, MetricSpec], purpose: PurposeExplanation) -> Json:
     outcome, duel = purpose.outcome, purpose.duel
     return {
-        "decision": wording.decision(outcome),
-        "duel": None if isinstance(duel, Undefined) else _duel(duel),
+        "decision": decision.decision(outcome),
+        "duel": None if isinstance(duel, Undefined) else _duel(duel, score_format(outcome)),
         "undefined": {"duel": duel.reason} if isinstance(duel, Undefined) else {},
         "metrics": {
             name: {
@@ -170,11 +215,11 @@ def _purpose(metrics: Mapping[str, MetricSpec], purpose: PurposeExplanation) -> 
     }
 
 
-def _duel(duel: Duel) -> Json:
+def _duel(duel: Duel, shown: ScoreFormat) -> Json:
     return {
         "generator": duel.subject.standing.generator,
         "rival": duel.rival.standing.generator,
-        "summary": verdict(duel),
+        "summary": verdict(duel, shown),
         **_number("margin", duel.margin),
         "metrics": {name: _number("lead", it) for name, it in duel.differences.items()},
     }

@@ -6,7 +6,8 @@ from sdgrank.analysis.review import Effect, Move, Review, Side
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, percent
-from sdgrank.report.ranking import wording
+from sdgrank.ranking.result import Outcome
+from sdgrank.report.ranking.decision import caveats, decision
 from sdgrank.report.toolkit import blocks, markup, terminal
 from sdgrank.report.toolkit.blocks import (
     Block,
@@ -70,7 +71,10 @@ def _upset(effect: Effect) -> str:
     old, new = _winners(effect.old), _winners(effect.new)
     if old is None or new is None or old == new:
         return ""
-    return f"First place goes from {listed(old) or 'nobody'} to {listed(new) or 'nobody'}."
+    outcome = effect.new and effect.new.outcome
+    assert isinstance(outcome, Outcome), "It has winners."
+    change = f"First place goes from {listed(old) or 'nobody'} to {listed(new) or 'nobody'}."
+    return " ".join([change, *(it.text for it in caveats(outcome))])
 
 
 def _effect(effect: Effect, has_table: bool) -> Iterator[Block]:
@@ -84,9 +88,9 @@ def _effect(effect: Effect, has_table: bool) -> Iterator[Block]:
         yield Paragraph(upset, terminal.CAUTION)
     elif not isinstance(outcome, Undefined):
         is_compared = _winners(effect.old) is not None
-        if moves or shares or not is_compared:
+        if moves or shares or not is_compared or outcome.leaking_winners:
             rest = " Nobody moves." if is_compared and not moves else ""
-            yield Paragraph(wording.decision(outcome) + rest)
+            yield Paragraph(decision(outcome) + rest)
     if shares:
         moved = (f"{name} {percent(old)} → {percent(new)}" for name, (old, new) in shares.items())
         yield Paragraph(f"Effective share: {', '.join(moved)}.")

@@ -10,10 +10,12 @@ from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.exact import decimal_text
 from sdgrank.core.phrases import figure, listed
 from sdgrank.ranking.references import INDEPENDENT
-from sdgrank.report.ranking import wording
+from sdgrank.report.ranking.decision import caveats, decision, first_place
 
 _VERDICTS = {
     Grade.NONE_QUALIFIES: "all break a requirement",
+    Grade.LEAKS: "exposes real people",
+    Grade.FALSE_CLAIM: "its privacy guarantee is false",
     Grade.NO_SKILL: f"no better than {INDEPENDENT}",
     Grade.UNOPPOSED: "the only one that qualifies",
     Grade.TIE: "a tie",
@@ -22,6 +24,8 @@ _VERDICTS = {
     Grade.FAIRLY_ROBUST: "a fairly robust winner",
     Grade.ROBUST: "a robust winner",
 }
+# With these, the share of wins would only lend weight to a decision that has none.
+_UNSOUND = (Grade.NONE_QUALIFIES, Grade.LEAKS, Grade.FALSE_CLAIM, Grade.NO_SKILL, Grade.TOO_CLOSE)
 
 
 def share(fraction: float) -> str:
@@ -33,16 +37,21 @@ def share(fraction: float) -> str:
 
 def headline(found: Robustness) -> str:
     """Who wins, how robustly, and what would change it."""
-    outcome, flips = found.outcome, found.flips
-    decision, winners = wording.decision(outcome).removesuffix("."), outcome.winners
-    if found.grade in (Grade.NO_SKILL, Grade.TOO_CLOSE):
-        return wording.decision(outcome, lacks_skill=found.lacks_skill)
+    outcome = found.outcome
+    if found.grade in _UNSOUND:
+        return decision(outcome)
+    return " ".join([_robustness(found), *(it.text for it in caveats(outcome))])
+
+
+def _robustness(found: Robustness) -> str:
+    outcome, flips, winners = found.outcome, found.flips, found.outcome.winners
+    first = first_place(outcome).removesuffix(".")
     if isinstance(flips, Undefined):
-        return f"{decision}, so robustness is undefined: there is nothing to compare."
+        return f"{first}, so robustness is undefined: there is nothing to compare."
     if len(winners) > 1:
         if flips and not flips[0].change:
-            return f"{decision}, and the weights decide: {flip(flips[0])}."
-        return f"{decision}, and no small change of one weight separates them."
+            return f"{first}, and the weights decide: {flip(flips[0])}."
+        return f"{first}, and no small change of one weight separates them."
     wins = " and ".join(f"{share(it)} of {what}" for what, it in _wins(found).items())
     change = flip(flips[0]) if flips else "no change of one weight puts another ahead"
     sentence = f"{winners[0]} is {verdict(found)}: it is first in {wins}, and {change}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
+from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
@@ -14,6 +15,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import listed, ordinal
 from sdgrank.report.analysis import robustness as words
 from sdgrank.report.ranking import wording
+from sdgrank.report.ranking.scores import score_format, score_texts
 from sdgrank.report.toolkit.blocks import (
     Block,
     Bullets,
@@ -54,6 +56,8 @@ def _blocks(found: Robustness) -> Iterator[Block]:
     yield from _flips(found.flips)
     if isinstance(found.reversals, Undefined):
         yield Paragraph(f"Rank reversal is {found.reversals}.")
+    elif not found.outcome.panel.scoring.depends_on_rivals:
+        yield Paragraph("On a scale, adding or removing a generator changes no other score.")
     else:
         yield from _reversals(found.reversals, len(found.outcome.ranking))
     if isinstance(found.bootstrap, Undefined):
@@ -113,11 +117,13 @@ def _reversals(reversals: tuple[Reversal, ...], size: int) -> Iterator[Block]:
 
 
 def _intervals(found: Robustness, intervals: Mapping[str, Interval]) -> TableBlock:
+    shown, scores = score_format(found.outcome), score_texts(found.outcome)
+    decimals = 1 if shown.is_scale else 3
     rows = [
         (
             standing.generator,
-            f"{float(standing.score):.3f}",
-            "{:.3f} to {:.3f}".format(*it.score),
+            scores[standing.generator],
+            " to ".join(f"{float(shown.value(Fraction(end))):.{decimals}f}" for end in it.score),
             words.span(*it.rank),
             words.share(it.win_share),
         )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sdgrank.ranking.result import Outcome, Standing
-from sdgrank.report.ranking import wording
+from sdgrank.ranking.scale import FULL_POINTS
+from sdgrank.report.ranking.scores import score_format, score_texts
 from sdgrank.report.toolkit.axis import Axis
 from sdgrank.spec.model import Spec
 
@@ -29,7 +30,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Bars:
-    """Desired metrics stack to the right of zero, and undesired ones to the left."""
+    """Borda points of undesired metrics stack to the left of zero, and all else to the right."""
 
     axis: Axis
     rows: Sequence[Bar]
@@ -49,19 +50,17 @@ def stacked_bars(spec: Spec, outcome: Outcome) -> Bars:
     metrics = by_indicator(spec, [name for name, weight in outcome.weights.items() if weight])
     order = indicators(spec)
     colours = [order.index(spec.metrics[name].indicator) for name in metrics]
-    columns = [
-        [weight * points for points in outcome.points[name].floats()]
-        for name in metrics
-        for weight in [float(outcome.weights[name])]
-    ]
+    shown = score_format(outcome)
+    columns = [shown.contributions(it, outcome.weights[it], outcome.points[it]) for it in metrics]
     amounts = dict(zip(outcome.generators, zip(*columns, strict=True), strict=True))
     axis = Axis.covering(
         min(sum(it for it in row if it < 0) for row in amounts.values()),
-        max(sum(it for it in row if it > 0) for row in amounts.values()),
+        FULL_POINTS
+        if shown.is_scale
+        else max(sum(it for it in row if it > 0) for row in amounts.values()),
     )
     rows = []
-    scores = wording.score_texts([standing.score for standing in outcome.ranking])
-    for standing, score in zip(outcome.ranking, scores, strict=True):
+    for standing, score in zip(outcome.ranking, score_texts(outcome).values(), strict=True):
         left = right = zero = axis.at(0)
         segments = []
         for metric, colour, amount in zip(

@@ -1,14 +1,18 @@
 """A purpose's values as a heat map, and the places across purposes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
+from sdgrank.analysis.skill import Skill
 from sdgrank.core.phrases import figure
 from sdgrank.ranking.result import Outcome, Result
+from sdgrank.ranking.scale import FULL_POINTS
 from sdgrank.report.ranking.bars import by_indicator
+from sdgrank.report.ranking.scores import score_format
+from sdgrank.report.ranking.summary import leak_marks
 from sdgrank.report.toolkit import palette
 
 # As many as fit across a printed page. Wider tables are cut into several.
@@ -19,6 +23,7 @@ class Cell(NamedTuple):
     text: str
     shade: palette.Shade | None = None
     fails: bool = False
+    skill: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,10 @@ class Heat:
 
 
 def values(
-    result: Result, outcome: Outcome, mean: Callable[[str, str], Fraction | None]
+    result: Result,
+    outcome: Outcome,
+    mean: Callable[[str, str], Fraction | None],
+    skills: Mapping[str, Skill],
 ) -> list[Heat]:
     """Shaded by points: blue where they add to the score, and orange where they take from it."""
     metrics = by_indicator(result.spec, outcome.purpose.metrics)
@@ -48,14 +56,16 @@ def values(
                 "–" if value is None else figure(value, digits[it]),
                 shades[it].get(name),
                 it in failed,
+                _skill(skills.get(it), name),
             )
             for it in metrics
             for value in [mean(name, it)]
         ]
         return HeatRow(name, remark, cells)
 
+    marks = leak_marks(result.ranked.leak_verdicts)
     rows = [
-        *(row(standing.generator) for standing in outcome.ranking),
+        *(row(it.generator, marks.get(it.generator, "")) for it in outcome.ranking),
         *(
             row(it.generator, "excluded", [b.metric for b in it.breaches])
             for it in outcome.excluded
@@ -63,6 +73,11 @@ def values(
         *(row(name, "reference row") for name in result.ranked.references),
     ]
     return _cut(metrics, rows)
+
+
+def _skill(skill: Skill | None, generator: str) -> str:
+    share = skill.shares.get(generator) if skill else None
+    return "" if share is None else f"{float(share):.0%}"
 
 
 def _digits(column: set[Fraction | None]) -> int:
@@ -76,10 +91,11 @@ def _shades(outcome: Outcome, metric: str) -> dict[str, palette.Shade]:
     points = outcome.points[metric].numerators if metric in outcome.points else ()
     if len(set(points)) < 2 or not outcome.weights[metric]:
         return {}
-    low, span = (
-        min(points),
-        (max(points) - min(points)) * (1 if outcome.weights[metric] > 0 else -1),
-    )
+    low, high = min(points), max(points)
+    if score_format(outcome).is_scale:
+        # Over the whole scale, so that a small difference looks small.
+        low, high = 0, FULL_POINTS * outcome.points[metric].denominator
+    span = (high - low) * (1 if outcome.weights[metric] > 0 else -1)
     shades = (palette.diverging((it - low) / span) for it in points)
     return dict(zip(outcome.generators, shades, strict=True))
 
@@ -95,7 +111,8 @@ def places(result: Result) -> list[Heat]:
         return Cell(str(ranks[name]), palette.sequential((1 - (ranks[name] - 1) / len(ranks)) ** 2))
 
     names = sorted(result.ranked.generators, key=lambda it: sum(c.get(it, size) for c in columns))
-    rows = [HeatRow(name, "", [cell(name, ranks) for ranks in columns]) for name in names]
+    marks = leak_marks(result.ranked.leak_verdicts)
+    rows = [HeatRow(it, marks.get(it, ""), [cell(it, ranks) for ranks in columns]) for it in names]
     return _cut(list(result.purposes), rows)
 
 

@@ -1,6 +1,6 @@
 """The ranking as one page to hand over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -9,11 +9,15 @@ from typing import Protocol
 from sdgrank.analysis.explain import Duel
 from sdgrank.analysis.overview import Overview, PurposeOverview
 from sdgrank.analysis.sensitivity.robustness import Robustness
+from sdgrank.analysis.skill import Skill
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.ranking.result import Outcome, Result
+from sdgrank.report import leaks
 from sdgrank.report.analysis import explanation, robustness
-from sdgrank.report.ranking import heat, trade_off, wording
+from sdgrank.report.ranking import decision, epsilon, heat, obstacles, privacy, trade_off, wording
 from sdgrank.report.ranking.bars import Bars, indicators, stacked_bars
+from sdgrank.report.ranking.scores import score_format, score_texts
+from sdgrank.report.ranking.summary import leak_marks
 from sdgrank.report.toolkit.page import render
 
 _MOST_CONTENDERS = 8
@@ -36,7 +40,8 @@ class _Chapter:
 
     outcome: Outcome
     robustness: Robustness
-    duel: Duel | Undefined
+    duel: str
+    top_score: str
     bars: Bars | None
     values: Sequence[heat.Heat]
     win_shares: dict[str, list[float]]
@@ -53,37 +58,48 @@ def to_html(overview: Overview, ledger: LedgerState | None = None) -> str:
         result=result,
         ledger=ledger,
         sensitivity=overview.sensitivity,
-        chapters=[_chapter(result, it, mean) for it in overview.purposes.values()],
+        chapters=[_chapter(result, it, mean, overview.skills) for it in overview.purposes.values()],
+        has_skills=any(it.shares for it in overview.skills.values()),
+        verdicts=leaks.grouped(privacy.verdicts(result.ranked)),
+        marks=leak_marks(result.ranked.leak_verdicts),
+        epsilon_plots=epsilon.plots(result),
         places=heat.places(result),
         indicators=indicators(result.spec),
         wording=wording,
         robustness=robustness,
-        explanation=explanation,
+        decision=decision,
+        obstacles=obstacles,
+        privacy=privacy,
+        epsilon=epsilon,
         canvas=trade_off.CANVAS,
         frame=trade_off.FRAME,
     )
 
 
 def _chapter(
-    result: Result, purpose: PurposeOverview, mean: Callable[[str, str], Fraction | None]
+    result: Result,
+    purpose: PurposeOverview,
+    mean: Callable[[str, str], Fraction | None],
+    skills: Mapping[str, Skill],
 ) -> _Chapter:
     found, trade_offs = purpose.robustness, purpose.trade_offs
-    outcome = found.outcome
+    outcome, shown = found.outcome, score_format(found.outcome)
     shares = {name: [near, found.win_share_any[name]] for name, near in found.win_share.items()}
     if not isinstance(found.bootstrap, Undefined):
         for name, interval in found.bootstrap.items():
             shares[name].append(interval.win_share)
     contenders = sorted((it for it in shares if any(shares[it])), key=lambda it: -max(shares[it]))
-    shown = set(contenders[:_MOST_CONTENDERS])
+    listed = set(contenders[:_MOST_CONTENDERS])
     return _Chapter(
         outcome=outcome,
         robustness=found,
-        duel=purpose.duel,
+        duel=explanation.verdict(purpose.duel, shown) if isinstance(purpose.duel, Duel) else "",
+        top_score=next(iter(score_texts(outcome).values()), "") if shown.is_scale else "",
         bars=stacked_bars(result.spec, outcome) if outcome.ranking else None,
-        values=heat.values(result, outcome, mean),
-        win_shares={name: own for name, own in shares.items() if name in shown},
-        other_contenders=len(contenders) - len(shown),
+        values=heat.values(result, outcome, mean, skills),
+        win_shares={name: own for name, own in shares.items() if name in listed},
+        other_contenders=len(contenders) - len(listed),
         plots=trade_offs
         if isinstance(trade_offs, Undefined)
-        else [trade_off.plot(it, outcome.winners) for it in trade_offs],
+        else [trade_off.plot(it, outcome.winners, is_scale=shown.is_scale) for it in trade_offs],
     )

@@ -1,26 +1,32 @@
 """A ranking for people, and as JSON and CSV."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.exact import parse_ratio
 from sdgrank.core.phrases import figure, listed
+from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.ranking.result import CAVEATS, Outcome, Result, Standing
-from sdgrank.report.ranking import wording
+from sdgrank.report.ranking import decision, obstacles, privacy, wording
+from sdgrank.report.ranking.scores import BORDA, ScoreFormat, score_format
 from sdgrank.report.toolkit import markup, terminal
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock
+from sdgrank.spec.model import Points
 from sdgrank.tables.io.csv_text import csv_text
 
-COLUMNS = ("purpose", "generator", "rank", "score", "exact", "failed")
+_MARKS = {Finding.FOUND: "LEAKS", Finding.NOT_TESTED: "not tested for leaks"}
 
 
 def sections(result: Result) -> list[Section]:
     parts = [Section(result.spec.name or "Ranking", wording.scope(result.ranked))]
+    parts += privacy.sections(result.ranked)
     parts += [
         Section(f"Purpose {name}", outcome.purpose.description, list(_blocks(result, outcome)))
         for name, outcome in result.purposes.items()
     ]
+    if remedies := obstacles.remedies(result.purposes.values()):
+        parts.append(Section(obstacles.HELP_TITLE, blocks=[Bullets(remedies)]))
     if result.ranked.references:
         parts.append(Section("Reference rows", "not ranked", [_references(result)]))
     return parts
@@ -61,44 +67,71 @@ def to_dict(canonical: Json) -> Json:
 
 def to_csv(result: Result) -> str:
     # A spreadsheet would take 13/4 for a date, so the exact score is left to JSON.
-    rows = ([*row[:4], row[5]] for row in records(result))
-    return csv_text([[*COLUMNS[:4], COLUMNS[5]], *rows])
+    names = [it for it in columns(result) if it != "exact"]
+    return csv_text([names, *([row.get(it) for it in names] for row in records(result))])
 
 
-def records(result: Result) -> Iterator[tuple[object, ...]]:
-    """One row of COLUMNS for each purpose and generator, the excluded ones last."""
+def columns(result: Result) -> tuple[str, ...]:
+    """`of_100` only on a scale, and `leak` only if the table carries verdicts."""
+    extra = {"of_100": result.spec.method.points is Points.SCALE, "leak": result.ranked.leaks}
+    return ("purpose", "generator", "rank", "score", "exact", "failed", *filter(extra.get, extra))
+
+
+def records(result: Result) -> Iterator[dict[str, object]]:
+    """The cells of each purpose and generator, the excluded ones last."""
     for name, outcome in result.purposes.items():
-        for it in outcome.ranking:
-            yield name, it.generator, it.rank, float(it.score), it.score, None
+        shown = score_format(outcome)
+        rows: dict[str, dict[str, object]] = {
+            it.generator: {
+                "rank": it.rank,
+                "score": float(it.score),
+                "exact": it.score,
+                "of_100": float(shown.value(it.score)),
+            }
+            for it in outcome.ranking
+        }
         for out in outcome.excluded:
-            failed = "; ".join(breach.metric for breach in out.breaches)
-            yield name, out.generator, None, None, None, failed
+            rows[out.generator] = {"failed": "; ".join(it.metric for it in out.breaches)}
+        for generator, cells in rows.items():
+            leak = (finding := outcome.finding(generator)) and str(finding)
+            yield {"purpose": name, "generator": generator, **cells, "leak": leak}
 
 
 def _blocks(result: Result, outcome: Outcome) -> Iterator[Block]:
     purpose = outcome.purpose
-    yield Paragraph(wording.decision(outcome), terminal.GOOD if outcome.winners else terminal.BAD)
+    yield decision.paragraph(outcome)
     if outcome.ranking:
-        yield standings(outcome.ranking)
-    yield Paragraph(f"Effective share: {wording.shares(result.spec, purpose)}")
+        yield standings(outcome.ranking, score_format(outcome), result.ranked.leak_verdicts)
+    facts = [f"Effective share: {wording.shares(result.spec, purpose)}"]
     if purpose.undesired:
-        yield Paragraph(f"Doing well lowers the score on: {', '.join(purpose.undesired)}")
+        facts.append(f"Doing well lowers the score on: {', '.join(purpose.undesired)}")
     if purpose.require:
-        yield Paragraph(f"Requires: {wording.requirements(purpose)}")
+        facts.append(f"Requires: {wording.requirements(purpose)}")
+    if outcome.level and outcome.ranking:
+        facts.append(wording.level(outcome))
+    yield from map(Paragraph, facts)
     if outcome.excluded:
-        yield Bullets(list(map(wording.exclusion, outcome.excluded)), "Excluded")
+        yield Bullets([": ".join(it) for it in obstacles.exclusions(outcome)], "Excluded")
     if incomplete := [f"{name}: {listed(it)}." for name, it in outcome.incomplete.items()]:
         yield Bullets(incomplete, "Missing values, counted against the generator", terminal.CAUTION)
 
 
-def standings(ranking: Sequence[Standing]) -> TableBlock:
-    sharing = Counter(standing.rank for standing in ranking)
-    scores = wording.score_texts([standing.score for standing in ranking])
-    rows = [
-        (str(it.rank), it.generator, score, "tie" if sharing[it.rank] > 1 else "")
-        for it, score in zip(ranking, scores, strict=True)
-    ]
+def standings(
+    ranking: Sequence[Standing],
+    shown: ScoreFormat = BORDA,
+    verdicts: Mapping[str, LeakVerdict] | None = None,
+) -> TableBlock:
+    sharing, marks = Counter(standing.rank for standing in ranking), leak_marks(verdicts or {})
+    rows = []
+    for it, score in zip(ranking, shown.texts([it.score for it in ranking]), strict=True):
+        remarks = filter(None, (marks.get(it.generator), "tie" if sharing[it.rank] > 1 else ""))
+        rows.append((str(it.rank), it.generator, score, ", ".join(remarks)))
     return TableBlock(("Place", "Generator", "Score", ""), rows, "rlrl")
+
+
+def leak_marks(verdicts: Mapping[str, LeakVerdict]) -> dict[str, str]:
+    """What must stand beside a generator's name wherever it is ranked."""
+    return {name: _MARKS[it.finding] for name, it in verdicts.items() if it.finding in _MARKS}
 
 
 def _references(result: Result) -> TableBlock:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sdgrank.analysis.trade_off import TradeOff
+from sdgrank.ranking.scale import FULL_POINTS
 from sdgrank.report.toolkit.axis import Axis
 
 
@@ -53,9 +54,12 @@ class Plot:
     labels: Sequence[tuple[str, Box, str]]
 
 
-def plot(trade_off: TradeOff, winners: Collection[str]) -> Plot:
+def plot(trade_off: TradeOff, winners: Collection[str], *, is_scale: bool = False) -> Plot:
     spots, front = trade_off.spots, trade_off.front
-    across, up = (Axis.covering(float(min(it)), float(max(it))) for it in zip(*spots, strict=True))
+    # The whole of a scale is shown, so that a small difference looks small.
+    ends = (0, FULL_POINTS) if is_scale else ()
+    points = ([*map(float, it), *ends] for it in zip(*spots, strict=True))
+    across, up = (Axis.covering(min(it), max(it)) for it in points)
 
     def left(value: Fraction | float) -> float:
         return round(FRAME.left + across.at(float(value)) * (FRAME.right - FRAME.left), 1)

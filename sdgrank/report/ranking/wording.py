@@ -1,16 +1,13 @@
 """How every report words the parts of a spec and of a result."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted, figure, listed, percent
-from sdgrank.ranking.chance import Evidence
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.ranking.references import INDEPENDENT
-from sdgrank.ranking.requirements import Breach, Exclusion, Unbeaten
+from sdgrank.ranking.requirements import Breach, Unbeaten
 from sdgrank.ranking.result import Outcome
-from sdgrank.spec.model import Bounds, MetricSpec, Purpose, Spec
+from sdgrank.spec.model import Bounds, MetricSpec, Points, Purpose, Spec
 
 
 def direction(metric: MetricSpec) -> str:
@@ -49,17 +46,8 @@ def _unbeaten(broken: Unbeaten) -> str:
     row = broken.bounds.beats
     if broken.reference_value is None:
         return f"; it must beat {row}, which has no value"
-    versus = f"{row} ({figure(broken.reference_value)})"
+    versus = f"{row} at {figure(broken.reference_value)}"
     return f", within chance of {versus}" if broken.is_ahead else f", no better than {versus}"
-
-
-def exclusion(excluded: Exclusion) -> str:
-    """Why a generator is out. A row that breaks several requirements is named once."""
-    first, *others = excluded.breaches
-    if not others or any(it.label != first.label for it in others):
-        return f"{excluded.generator}: {'. '.join(map(breach, excluded.breaches))}."
-    reasons = (breach(it, placed=False) for it in excluded.breaches)
-    return f"{excluded.generator}{first.label.occasion}: {'. '.join(reasons)}."
 
 
 def shares(spec: Spec, purpose: Purpose) -> str:
@@ -72,27 +60,28 @@ def shares(spec: Spec, purpose: Purpose) -> str:
     return ", ".join(parts)
 
 
-def decision(outcome: Outcome, *, lacks_skill: bool = False) -> str:
-    winners = outcome.winners
-    if not winners:
-        return "No generator qualifies."
-    if len(outcome.ranking) == 1:
-        sentence = f"{winners[0]} is the only generator that qualifies."
-    elif call := outcome.close_call:
-        evidence = "the runs vary" if call.evidence is Evidence.RUNS else "the values are uncertain"
-        sentence = (
-            f"{winners[0]} and {call.runner_up} are too close to call. {winners[0]} ranks first, "
-            f"but {evidence} by more than its lead."
-        )
-    else:
-        sentence = f"{listed(winners)} {'ranks' if len(winners) == 1 else 'tie for'} first."
-    if lacks_skill:
-        subject = f"{winners[0]} is" if len(winners) == 1 else "They are"
+def level(outcome: Outcome) -> str:
+    """Says which metrics have anchors that chance cannot tell apart. Empty if none has."""
+    everywhere = len(outcome.panel.evaluations.datasets)
+    names = [
+        name if len(datasets) == everywhere else f"{name} (in {listed(datasets, most=3)})"
+        for name, datasets in outcome.level.items()
+    ]
+    sentence = f"This data cannot tell good from bad on {listed(names)}: nobody loses points there."
+    return sentence if names else ""
+
+
+def method(spec: Spec) -> str:
+    if spec.method.points is Points.SCALE:
         return (
-            f"{sentence} {subject} no better than {INDEPENDENT}, a table in which no column is "
-            "related to any other."
+            "Each metric gives from 0 points at its worst anchor to 100 at its best, whoever else "
+            "competes. A score is the weighted mean of these points."
         )
-    return sentence
+    return (
+        "On each metric the best of N generators gets N points, and the worst 1. A score is the "
+        "sum of the points times their weights, less those of undesired metrics (Veeraragavan et "
+        "al.). Points count places, not the size of a difference."
+    )
 
 
 def scope(table: Evaluations) -> str:
@@ -110,11 +99,7 @@ def scope(table: Evaluations) -> str:
     return ", ".join(parts)
 
 
-def score_texts(scores: Sequence[Fraction]) -> list[str]:
-    """Scores to three decimals, or to as many more as keep unequal ones apart."""
-    distinct = len(set(scores))
-    for decimals in range(3, 16):
-        texts = [f"{float(score):.{decimals}f}" for score in scores]
-        if len(set(texts)) == distinct:
-            return texts
-    return [str(score) for score in scores]
+def decision(outcome: Outcome) -> str:
+    from sdgrank.report.ranking.decision import decision
+
+    return decision(outcome)

@@ -1,21 +1,28 @@
 """Fills the templates. Every value is escaped, so users' text stays text."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
 import sdgrank
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core import phrases
-from sdgrank.report.toolkit import blocks, palette
+from sdgrank.report.toolkit import blocks, palette, terminal
 
-_SHORT_NAME = 14
+# After a separator, between words in camel case, and within a piece too long for any column.
+_PIECES = re.compile(r".{0,15}?(?:[-_/\\]|\.(?!\d)|[a-z](?=[A-Z][a-z]))|.{1,16}")
+_LONG_WORD = re.compile(r"(\S{15,})")
+_TONES = {terminal.BAD: "alert", terminal.CAUTION: "caution"}
 
 
 def render(package: str, template: str, **context: object) -> str:
-    """Fill a template from the package's own `templates` folder."""
+    """Fill a template from the package's own `templates` folder.
+
+    It finds the toolkit's templates by name, and another report's as `ranking/ranking.css`.
+    """
     # Control characters could reorder the text around a name, in a browser as in a terminal.
     return phrases.printable(_environment(package).get_template(template).render(context))
 
@@ -29,8 +36,9 @@ def of_sections(sections: Sequence[blocks.Section]) -> str:
 
 @cache
 def _environment(package: str) -> Environment:
+    shared = {it: PackageLoader(f"sdgrank.report.{it}") for it in ("evaluation", "ranking")}
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader("sdgrank.report.toolkit")]),
+        loader=ChoiceLoader([*map(PackageLoader, (package, __package__)), PrefixLoader(shared)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -47,14 +55,17 @@ def _environment(package: str) -> Environment:
         ordinal=phrases.ordinal,
         percent=phrases.percent,
         length_of=_length_of,
+        tone=lambda style: _TONES.get(style, ""),
     )
     environment.tests.update(undefined_figure=lambda value: isinstance(value, Undefined))
     return environment
 
 
-def _breakable(name: str) -> Markup:
-    """A name that a narrow column may break after its underscores, not just anywhere."""
-    return Markup("_<wbr>").join(name.split("_") if len(name) > _SHORT_NAME else [name])
+def _breakable(text: str) -> Markup:
+    """Text with names in it, which a narrow column breaks at their joints and not in mid-word."""
+    parts = _LONG_WORD.split(str(text))
+    parts[1::2] = (Markup("<wbr>").join(_PIECES.findall(it)) for it in parts[1::2])
+    return Markup("<bdi>{}</bdi>").format(Markup().join(parts))
 
 
 def _length_of(share: float) -> Markup:

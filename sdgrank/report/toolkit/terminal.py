@@ -70,7 +70,7 @@ class PlainTable:
         widths = [max(map(cell_len, column)) for column in columns]
         fits = sum(widths) + 2 * (len(widths) - 1) <= options.max_width
         if not (fits and all("".join(column).isprintable() for column in columns)):
-            yield table(self.headers, self.rows, self.align)
+            yield self._wrapped(columns, widths, options.max_width - 2 * (len(widths) - 1))
             return
         sides = self.align.ljust(len(widths), "l")
 
@@ -85,6 +85,18 @@ class PlainTable:
             yield from (Segment(line(self.headers).rstrip(), Style.parse(QUIET)), Segment.line())
         for row in self.rows:
             yield from (Segment(line(row)), Segment.line())
+
+    def _wrapped(self, columns: Sequence[Sequence[str]], widths: list[int], room: int) -> Table:
+        """Rich narrows the widest column first, even if it holds one word and others hold many."""
+        grid = table(self.headers, self.rows, self.align)
+        words = [max(map(cell_len, " ".join(it).split()), default=0) for it in columns]
+        if sum(words) <= room:
+            widths = [min(it, room) for it in widths]
+            while sum(widths) > room:
+                widths[max(range(len(widths)), key=lambda at: widths[at] - words[at])] -= 1
+            for column, width in zip(grid.columns, widths, strict=True):
+                column.width = width
+        return grid
 
 
 def console(*, stderr: bool = False) -> Console:

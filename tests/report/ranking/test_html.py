@@ -31,6 +31,7 @@ from tests.browser import (
     visit,  # noqa: F401
 )
 from tests.conftest import ROOT
+from tests.report import hospital
 
 
 @pytest.fixture
@@ -176,6 +177,7 @@ _LABEL_FAULTS = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
         fifty_with_long_names,
         the_paper_with_undesired_metrics,
         write_hostile_project,
+        hospital.write,
     ],
 )
 def test_the_page_fits_a_desktop_a_phone_and_paper(folder, report, visit, write):  # noqa: F811

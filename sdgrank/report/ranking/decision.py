@@ -1,0 +1,85 @@
+"""A purpose's decision in words. Whatever speaks against the winner is said with it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sdgrank.analysis.skill import lacks_skill
+from sdgrank.core.phrases import counted, figure, listed
+from sdgrank.ranking.chance import Evidence
+from sdgrank.ranking.leak_verdict import Finding
+from sdgrank.ranking.references import INDEPENDENT
+from sdgrank.ranking.result import Outcome
+from sdgrank.report.ranking.obstacles import why_none_qualifies
+from sdgrank.report.toolkit import terminal
+from sdgrank.report.toolkit.blocks import Paragraph
+
+
+class Caveat(NamedTuple):
+    text: str
+    is_grave: bool = False
+
+
+def decision(outcome: Outcome) -> str:
+    return paragraph(outcome).text
+
+
+def paragraph(outcome: Outcome) -> Paragraph:
+    """Green only if nothing speaks against the winner."""
+    if not outcome.winners:
+        sentences = ["No generator qualifies.", *why_none_qualifies(outcome)]
+        return Paragraph(" ".join(sentences), terminal.BAD)
+    against = list(caveats(outcome))
+    text = " ".join([first_place(outcome), *(it.text for it in against)])
+    if any(it.is_grave for it in against):
+        return Paragraph(text, terminal.BAD)
+    return Paragraph(text, terminal.CAUTION if against or outcome.close_call else terminal.GOOD)
+
+
+def caveats(outcome: Outcome) -> Iterator[Caveat]:
+    table, winners = outcome.panel.evaluations, outcome.winners
+    if outcome.leaking_winners:
+        yield Caveat(_leak(outcome), is_grave=True)
+    for name in outcome.refuted_winners:
+        declared, proved = table.privacy_budgets[name]
+        yield Caveat(
+            f"{name} declares an epsilon of {figure(declared)}, but the attacks prove at least "
+            f"{figure(proved or 0, 3)}: its privacy guarantee is false.",
+            is_grave=True,
+        )
+    if untested := [it for it in winners if outcome.finding(it) is Finding.NOT_TESTED]:
+        verb = "has" if len(untested) == 1 else "have"
+        yield Caveat(f"{listed(untested)} {verb} not been tested for leaks.")
+    if lacks_skill(outcome):
+        subject = f"{winners[0]} is" if len(winners) == 1 else "They are"
+        yield Caveat(
+            f"{subject} no better than {INDEPENDENT}, a table in which no column is related to "
+            "any other."
+        )
+
+
+def first_place(outcome: Outcome) -> str:
+    winners = outcome.winners
+    if len(outcome.ranking) == 1:
+        return f"{winners[0]} is the only generator that qualifies."
+    if call := outcome.close_call:
+        evidence = "the runs vary" if call.evidence is Evidence.RUNS else "the values are uncertain"
+        return (
+            f"{winners[0]} and {call.runner_up} are too close to call. {winners[0]} ranks first, "
+            f"but {evidence} by more than its lead."
+        )
+    return f"{listed(winners)} {'ranks' if len(winners) == 1 else 'tie for'} first."
+
+
+def _leak(outcome: Outcome) -> str:
+    leaking, verdicts = outcome.leaking_winners, outcome.panel.evaluations.leak_verdicts
+    people = max(verdicts[it].people or 0 for it in leaking)
+    exposed = f"at least {counted(people, 'person', 'people')}" if people else "real people"
+    subject, them = ("exposes", "it") if len(leaking) == 1 else ("expose", "them")
+    text = (
+        f"But {listed(leaking)} {subject} {exposed}: do not release {them}. The spec’s "
+        "requirements do not stop this leak."
+    )
+    ranked = (it.generator for it in outcome.ranking)
+    if clean := next((it for it in ranked if outcome.finding(it) is Finding.NONE_FOUND), None):
+        return f"{text} The best generator with no leak found is {clean}."
+    return text
