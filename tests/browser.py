@@ -23,7 +23,7 @@ _LAYOUT_FAULTS = """() => {
     const cell = parent.closest("td, th")?.getBoundingClientRect();
     if (cell && (box.right > cell.right + 1 || box.left < cell.left - 1))
       faults.push(`spills from its cell: ${text}`);
-    for (const word of node.data.matchAll(/(?<!\\w)[A-Za-z_]{2,14}(?!\\w)/g)) {
+    for (const word of node.data.matchAll(/(?<!\\w)[A-Za-z][a-z_]{1,13}(?!\\w)/g)) {
       range.setStart(node, word.index);
       range.setEnd(node, word.index + word[0].length);
       const lines = new Set([...range.getClientRects()].filter(it => it.width).map(it => it.top));

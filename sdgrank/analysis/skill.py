@@ -12,6 +12,8 @@ from sdgrank.ranking.scale import FULL_POINTS, ScaleScoring
 from sdgrank.ranking.scoring import weighted_sum
 from sdgrank.spec.model import MetricSpec, Points
 
+# With nothing known of chance, this much of the way to fresh real rows still counts as no skill.
+_CLEAR_LEAD = Fraction(1, 10)
 # The estimates of independent columns, by metric and then data set.
 _Baseline = Mapping[str, Mapping[str, Estimate]]
 
@@ -81,8 +83,8 @@ def lacks_skill(outcome: Outcome) -> bool:
     """Whether the winners are no better than independent columns on what the purpose scores.
 
     Where chance is known, a winner is better if it beats that row beyond chance on some metric.
-    Otherwise it must be ahead on metrics that hold most of the weight. On a scale it must also
-    score more than that row would.
+    Otherwise it must be clearly ahead on metrics that hold most of the weight. On a scale it must
+    also score more than that row would, privacy aside.
     """
     panel = outcome.panel
     if INDEPENDENT not in panel.evaluations.references or not outcome.winners:
@@ -97,7 +99,7 @@ def lacks_skill(outcome: Outcome) -> bool:
     }
     baseline = telling or found
     return bool(baseline) and not any(
-        _is_better(outcome, winner, baseline) and _scores_more(outcome, winner, baseline)
+        _is_better(outcome, winner, baseline) and _scores_more(outcome, winner, found)
         for winner in outcome.winners
     )
 
@@ -111,15 +113,28 @@ def _is_better(outcome: Outcome, winner: str, baseline: _Baseline) -> bool:
         if any(it.low < it.high for it in (*own[name].values(), *baseline[name].values()))
     }:
         return bool(beaten & with_chance)
-    return sum(outcome.weights[name] * (1 if name in beaten else -1) for name in baseline) > 0
+    ahead = {
+        name
+        for name in beaten
+        if _mostly_beats(own[name], _raised(baseline[name], _estimates(outcome.panel, name, FRESH)))
+    }
+    return sum(outcome.weights[name] * (1 if name in ahead else -1) for name in baseline) > 0
+
+
+def _raised(low: Mapping[str, Estimate], high: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    return {
+        dataset: Estimate.certain(it.merit + _CLEAR_LEAD * (high.get(dataset, it).merit - it.merit))
+        for dataset, it in low.items()
+    }
 
 
 def _scores_more(outcome: Outcome, winner: str, baseline: _Baseline) -> bool:
     """Borda scores have no place for a reference row, so they pass."""
     panel, table, lead = outcome.panel, outcome.panel.evaluations, Fraction(0)
-    if panel.scoring.depends_on_rivals:
+    useful = {name: it for name, it in baseline.items() if not panel.spec.metrics[name].is_privacy}
+    if panel.scoring.depends_on_rivals or not useful:
         return True
-    for name, datasets in baseline.items():
+    for name, datasets in useful.items():
         for dataset in datasets:
             runs = [
                 [table.values[name][at] for at in table.rows[row].get(dataset, ())]

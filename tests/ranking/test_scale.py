@@ -108,13 +108,13 @@ def with_anchors(best, worst, good=1, bad=5, margin=None):
     if margin:
         around = [Interval(it - Decimal(margin), it + Decimal(margin)) for it in table.values["x"]]
         table = replace(table, intervals={"x": around})
-    return rank(spec_from(ONE % (best, worst)), table)
+    return rank(spec_from((ONE % (best, worst)).replace("    best: None\n", "")), table)
 
 
 @pytest.mark.parametrize(
     ("anchors", "code", "line", "words"),
     [
-        (("", 5), "missing-anchor", 7, "needs `best`"),
+        ((None, 5), "missing-anchor", 4, "needs `best`"),
         ((5, 1), "reversed-anchors", 7, "`best` of 5 is worse"),
         ((1, 1), "reversed-anchors", 7, "two ends"),
         (("bad", "good"), "reversed-anchors", 7, '"bad" at 5, is worse'),
