@@ -1,10 +1,9 @@
 """The `columns` of a draft: every guess about the data, written down to be reviewed and hashed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.spec.write import inline
-from sdgrank.tables.microdata.roles import with_guesses
+from sdgrank.tables.microdata.roles import Roles, Typing
 
 _ROLES = {
     "target": "the column that models predict",
@@ -23,8 +22,13 @@ _SETTINGS = {
 }
 
 
-def column_lines(evaluator: Evaluator) -> Iterator[str]:
-    roles = with_guesses(evaluator.real_data.roles, evaluator.typing)
+def column_lines(roles: Roles, typing: Sequence[Typing], *, comments: bool = True) -> Iterator[str]:
+    """`roles` has the guesses written in. Among many tables, `comments` would repeat."""
+    lines = _lines(roles, typing)
+    return (it for it in lines if comments or not it.lstrip().startswith("#"))
+
+
+def _lines(roles: Roles, typing: Sequence[Typing]) -> Iterator[str]:
     yield "# What was found in the data. Check it: from now on every table is read this way."
     yield "columns:"
     for key, meaning in _ROLES.items():
@@ -34,8 +38,9 @@ def column_lines(evaluator: Evaluator) -> Iterator[str]:
     if not roles.sensitive:
         yield "  # To test `inference` too, name the `quasi_identifiers` and `sensitive` columns."
     yield "  # Identifiers and text are tested for leaks, and never shown or given to generators."
-    yield "  types:"
-    for column in (it for it in evaluator.typing if it.name in roles.types):
+    typed = [it for it in typing if it.name in roles.types]
+    yield "  types:" if typed else "  types: {}"
+    for column in typed:
         why = " ".join(column.why.split())
         yield f"    {inline(column.name)}: {roles.types[column.name]}  # {why}"
     for key, meaning in _SETTINGS.items():

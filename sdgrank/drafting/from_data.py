@@ -1,6 +1,7 @@
 """A first spec for real data: four purposes, which no leaking or useless table can win."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from sdgrank.core.canonical import Json
@@ -10,8 +11,10 @@ from sdgrank.core.phrases import counted
 from sdgrank.drafting.analyses import analysis_lines, draft_analysis
 from sdgrank.drafting.anchors import has_relationships, no_skill_value
 from sdgrank.drafting.columns import column_lines
+from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
 from sdgrank.drafting.purposes import INDICATORS, MOST_ADVANTAGE, PURPOSES, DraftPurpose
 from sdgrank.drafting.rules import draft_rules, rule_lines
+from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.metric import RANDOM_VALUES, Metric, Need
@@ -19,24 +22,29 @@ from sdgrank.metrics.registry import METRICS
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.spec.model import Analysis
 from sdgrank.spec.write import inline
-from sdgrank.tables.microdata.data import DataSource
-from sdgrank.tables.microdata.roles import Roles
+from sdgrank.tables.microdata.linked import AnySource
+from sdgrank.tables.microdata.roles import Roles, with_guesses
 
 FEWEST_PEOPLE = 20
 GATES = ("copied_people", "leaked_identifiers")
 
 
 def draft_for_data(
-    data: DataSource, roles: Roles, time: str | None = None, event: str | None = None
+    data: AnySource, roles: Roles, time: str | None = None, event: str | None = None
 ) -> str:
     evaluator = prepare(data, roles=roles)
-    real_data = evaluator.real_data
+    real_data = with_order(evaluator.real_data)
     if (people := real_data.real.people) < FEWEST_PEOPLE:
         raise InputError(
             f"{evaluator.real.origin} has {counted(people, 'person', 'people')}. "
             f"Telling a copy from fresh rows takes at least {FEWEST_PEOPLE}."
         )
-    analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
+    if isinstance(evaluator, DatabaseEvaluator):
+        analysis, rules = database_analysis(real_data, time, event), database_rules(real_data)
+        described = database_lines(replace(evaluator, real_data=real_data))
+    else:
+        analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
+        described = column_lines(with_guesses(real_data.roles, evaluator.typing), evaluator.typing)
     metrics = dict(_metrics(real_data, _declared(analysis, rules)))
     lines = [
         "# A draft: change the purposes, weights and requirements to suit your release.",
@@ -58,7 +66,7 @@ def draft_for_data(
         lines += _purpose_lines(purpose, metrics)
     lines += ["", *analysis_lines(analysis)] if analysis else []
     lines += ["", *rule_lines(rules)] if rules else []
-    return "\n".join([*lines, "", *column_lines(evaluator)]) + "\n"
+    return "\n".join([*lines, "", *described]) + "\n"
 
 
 def _declared(analysis: Analysis | None, rules: Mapping[str, str]) -> set[Need]:
@@ -121,5 +129,7 @@ def _requirements(
     )
     if (worst := metrics["hellinger"]["worst"]) != "1":
         yield "hellinger", {"max": worst}, "better than random values"
+    if purpose.needs_valid_keys and "key_integrity" in metrics:
+        yield "key_integrity", {"min": "1"}, "loads into a database with foreign keys"
     if purpose.needs_relationships and "dependence" in metrics:
         yield "dependence", {"beats": INDEPENDENT}, "keeps relationships beyond chance"

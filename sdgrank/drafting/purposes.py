@@ -14,6 +14,7 @@ class DraftPurpose(NamedTuple):
     indicators: Mapping[str, tuple[int, tuple[str, ...]]]
     """Each with its relative weight and its metrics, of which a draft keeps those that apply."""
     needs_relationships: bool = True
+    needs_valid_keys: bool = False
     is_public: bool = False
 
     def weights(
@@ -33,6 +34,12 @@ class DraftPurpose(NamedTuple):
         )
 
 
+_LINKED = {
+    "histories": (
+        2,
+        ("key_integrity", "cardinality", "transitions", "linked_pairs", "linked_detection"),
+    )
+}
 _PRIVACY = {"privacy": (1, ("membership_advantage",))}
 
 PURPOSES = (
@@ -42,6 +49,7 @@ PURPOSES = (
         {
             "fidelity": (3, ("hellinger", "dependence", "detection", "worst_group")),
             "utility": (1, ("interval_overlap", "survival_gap")),
+            **_LINKED,
         },
         is_public=True,
     ),
@@ -51,6 +59,7 @@ PURPOSES = (
         {
             "fidelity": (2, ("hellinger", "dependence")),
             "utility": (2, ("interval_overlap", "conclusion_agreement", "survival_gap")),
+            **_LINKED,
             **_PRIVACY,
         },
     ),
@@ -58,11 +67,16 @@ PURPOSES = (
         "software-testing",
         "Valid test data that covers every case, for teams that may not see real data",
         {
-            "validity": (2, ("support_coverage", "range_adherence", "rule_violations")),
+            "validity": (
+                2,
+                ("support_coverage", "range_adherence", "rule_violations"),
+            ),
             "fidelity": (2, ("hellinger", "dependence")),
+            **_LINKED,
             **_PRIVACY,
         },
         needs_relationships=False,
+        needs_valid_keys=True,
     ),
     DraftPurpose(
         "model-training",
@@ -70,6 +84,7 @@ PURPOSES = (
         {
             "utility": (2, ("auc", "r2")),
             "fidelity": (2, ("dependence", "detection")),
+            **_LINKED,
             **_PRIVACY,
         },
     ),

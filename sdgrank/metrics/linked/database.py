@@ -97,10 +97,14 @@ def as_database(table: Table, roles: Roles) -> Database:
 
 @cached
 def _as_child(table: Table, key: str, order: str | None) -> Database:
-    rows = LinkedTable("", links={key: _PEOPLE}, order=order)
+    rows = LinkedTable("", links={key: _PEOPLE})
     schema = Schema({_PEOPLE: LinkedTable(_PEOPLE, key), "": rows}, _PEOPLE)
     person = {_PEOPLE: np.arange(table.people), "": person_of(table)}
     sizes = {name: len(it) for name, it in person.items()}
     links = Links(schema, sizes, {Link("", key, _PEOPLE): person[""]}, person, {})
     # A copy, since a table that its own cache refers to would not be freed at once.
-    return Database({_PEOPLE: Table((), (), person=person[_PEOPLE]), "": replace(table)}, links, {})
+    return Database(
+        {_PEOPLE: Table((), (), person=person[_PEOPLE]), "": replace(table)},
+        links,
+        {"": Roles(order=order)},
+    )

@@ -90,7 +90,7 @@ def _parts(real_data: RealData, view: View) -> dict[str, _Part]:
             for name in names
         }
     return {
-        name: part(name, partial(_joined, name=name, wanted=wanted), spec=spec)
+        name: part(name, partial(joined_table, name=name, wanted=wanted), spec=spec)
         for name, (spec, wanted) in _shares_of_spec(database, real_data.spec).items()
         if name in names
     }
@@ -162,7 +162,7 @@ def _columns_of_rule(condition: str) -> list[str]:
         return []
 
 
-def _joined(database: Database, name: str, wanted: Mapping[str, Origin]) -> Table:
+def joined_table(database: Database, name: str, wanted: Mapping[str, Origin]) -> Table:
     """The table with each wanted column under the name that it was wanted by."""
     table = database.tables[name]
     columns, values = list(table.columns), list(table.values)

@@ -19,15 +19,16 @@ class Steps(NamedTuple):
 
 
 def ordered_tables(database: Database) -> list[str]:
-    tables = database.schema.tables.items()
-    return [name for name, it in tables if it.order and database.tables[name].columns]
+    return [
+        name for name, it in database.roles.items() if it.order and database.tables[name].columns
+    ]
 
 
 @cached
 def steps(database: Database, name: str) -> Steps:
     """Rows that tie go by their cells, so the order of a file's rows makes no difference."""
-    table, sequence = database.tables[name], _sequences(database, name)
-    ranks = _ranks(table, database.schema.tables[name].order or "")
+    table, sequence = database.tables[name], sequences(database, name)
+    ranks = _ranks(table, database.roles[name].order or "")
     # One sort of the three packed into a number takes a fifth of the time of `lexsort`.
     place = sequence.astype(np.uint64) * np.uint64(ranks.max(initial=0) + 1) + ranks.astype(
         np.uint64
@@ -38,7 +39,7 @@ def steps(database: Database, name: str) -> Steps:
     return Steps(rows[follows], rows[follows + 1])
 
 
-def _sequences(database: Database, name: str) -> Integers:
+def sequences(database: Database, name: str) -> Integers:
     """A number that the rows of one parent share, as do the orphans that hold one key."""
     schema, table = database.schema, database.tables[name]
     links = schema.owning_links(name) or schema.links_of(name)
