@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,20 +17,24 @@ from sdgrank.core.errors import SdgrankError, UsageError
 from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Check, Recorded
 from sdgrank.evaluation.document import to_document
-from sdgrank.evaluation.evaluator import prepare
+from sdgrank.evaluation.evaluator import Evaluator, prepare
 from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.evaluation.plan import (
-    Names,
     choose_requests,
     choose_roles,
     name_files,
     spec_warnings,
+    with_declared,
     with_leak_tests,
 )
 from sdgrank.evaluation.plot_data import with_plot_data
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
-from sdgrank.metrics.metric import Value
+from sdgrank.metrics.custom.decorator import id_of
+from sdgrank.metrics.custom.plugins import Plugins, load_plugins
+from sdgrank.metrics.metric import Need, Request, Value
+from sdgrank.metrics.utility.declared import check_declared
+from sdgrank.metrics.utility.giveaway import giveaway_notes
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
@@ -41,6 +45,8 @@ from sdgrank.tables.microdata.roles import Typing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MetricLike = str | Callable[..., Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,11 +113,12 @@ def evaluate(
     synthetic: "Mapping[str, DataSource] | Iterable[str | os.PathLike[str]] | DataSource",
     holdout: "DataSource | None" = None,
     target: str | None = None,
-    metrics: Names | None = None,
+    metrics: MetricLike | Sequence[MetricLike] | None = None,
     references: bool = True,
     seed: int = 0,
     *,
     spec: SpecLike | None = None,
+    plugins: Plugins = (),
     jobs: int | None = None,
     charts: bool | None = None,
     check: str | os.PathLike[str] | None = None,
@@ -124,6 +131,7 @@ def evaluate(
     A synthetic table that cannot be read gets a warning and undefined values, unless it is the
     only one. The caller's tables are never changed.
 
+    `metrics` may hold functions that `sdgrank.metric` decorates, and `plugins` files of them.
     `charts` keeps what `to_html` draws; it is on unless `metrics` are named. `check` names a table
     that was computed before, which gives the metrics and the seed, and is compared with the result.
     The other keywords are the keys of a spec's `columns`: `person`, `order`, `weight`,
@@ -134,11 +142,11 @@ def evaluate(
     observer = observer or Observer()
     seed = whole_number("seed", seed, least=0)
     jobs = None if jobs is None else whole_number("jobs", jobs, least=1)
-    ids = metrics.split(",") if isinstance(metrics, str) else metrics or ()
-    wanted = choose_requests([name.strip() for name in ids], spec)
+    own = load_plugins(plugins)
+    wanted = choose_requests(_ids(metrics), spec)
     roles = choose_roles(spec, **{**columns, "target": target})
     if spec and not metrics:
-        wanted = wanted and with_leak_tests(wanted, roles)
+        wanted = wanted and with_leak_tests(with_declared(wanted, spec, own), roles)
         for caution in spec_warnings(spec):
             observer.warned(caution)
     recorded = None
@@ -150,6 +158,7 @@ def evaluate(
 
     evaluator = prepare(real, holdout, roles, seed, spec=spec)
     observer.typed(evaluator.typing)
+    evaluator = _checked(evaluator, wanted)
     finishers = []
     if not (metrics or recorded) if charts is None else charts:
         # The chart of distances takes a search, which is only worth it beside `dcr`.
@@ -176,6 +185,23 @@ def evaluate(
     if worst:
         raise worst
     return EvaluationResult(evaluation, recorded.compare(evaluation) if recorded else None)
+
+
+def _ids(metrics: MetricLike | Sequence[MetricLike] | None) -> list[str]:
+    if isinstance(metrics, str):
+        metrics = metrics.split(",")
+    given = [metrics] if callable(metrics) else metrics or ()
+    return [it.strip() if isinstance(it, str) else id_of(it) for it in given]
+
+
+def _checked(evaluator: Evaluator, wanted: Sequence[Request] | None) -> Evaluator:
+    """Looks only at what the wanted metrics rest on."""
+    needs = set(Need) if wanted is None else {need for it in wanted for need in it.metric.needs}
+    if needs & {Need.ANALYSIS, Need.SURVIVAL_ANALYSIS, Need.RULE}:
+        check_declared(evaluator.real_data)
+    if needs & {Need.TARGET, Need.CLASS_TARGET, Need.NUMERIC_TARGET}:
+        return replace(evaluator, notes=(*evaluator.notes, *giveaway_notes(evaluator.real_data)))
+    return evaluator
 
 
 def _named(synthetic: Any) -> Mapping[str, DataSource]:

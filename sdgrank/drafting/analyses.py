@@ -69,6 +69,7 @@ def draft_analysis(real_data: RealData, time: str | None, event: str | None) -> 
 
 def analysis_lines(analysis: Analysis) -> list[str]:
     entry = {"model": str(analysis.model), "outcome": analysis.outcome}
+    entry |= {"table": analysis.table} if analysis.table else {}
     entry |= {"event": analysis.event} if analysis.event else {}
     return [
         "# Each table is judged on whether this model comes out as it does on the real data. The",

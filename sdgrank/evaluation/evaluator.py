@@ -8,6 +8,7 @@ from sdgrank.evaluation.holdout import holdout_fault
 from sdgrank.evaluation.result import Row, Source, extra_columns_note
 from sdgrank.evaluation.units import check_units, with_unit_types, with_units
 from sdgrank.metrics.context import ALPHA, Comparison, RealData
+from sdgrank.metrics.custom.plugins import load_installed
 from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
 from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Request
@@ -32,6 +33,7 @@ class Evaluator:
 
     def possible(self) -> tuple[Request, ...]:
         """Every metric that these inputs allow."""
+        load_installed()
         return requests(m.id for m in computed_metrics() if not self.real_data.lacks(m.needs))
 
     def encode(self, data: Data) -> Encoded:

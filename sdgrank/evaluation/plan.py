@@ -9,7 +9,7 @@ from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.registry import METRICS
-from sdgrank.metrics.requests import find_metric, request, requests
+from sdgrank.metrics.requests import find_metric, is_metric, request, requests
 from sdgrank.spec.model import MetricSpec, Spec
 from sdgrank.tables.io.delimited import generator_names
 from sdgrank.tables.microdata.roles import Roles
@@ -52,6 +52,20 @@ def choose_requests(names: Sequence[str], spec: Spec | None) -> tuple[Request, .
 def with_leak_tests(wanted: Sequence[Request], roles: Roles) -> tuple[Request, ...]:
     """A spec that was written before a leak test existed must not go without it."""
     ids = [*LEAK_TESTS, *(["inference"] if roles.sensitive else [])]
+    return _with(wanted, ids)
+
+
+def with_declared(wanted: Sequence[Request], spec: Spec, own: Sequence[str]) -> tuple[Request, ...]:
+    """Analyses, rules and a plugin's metrics are reported even before a purpose weighs them."""
+    ids = [
+        *(["interval_overlap", "conclusion_agreement"] if spec.analyses else []),
+        *(["survival_gap"] if any(it.event for it in spec.analyses.values()) else []),
+        *(["rule_violations"] if spec.rules else []),
+    ]
+    return _with(wanted, [*ids, *own])
+
+
+def _with(wanted: Sequence[Request], ids: Sequence[str]) -> tuple[Request, ...]:
     taken = {name for it in wanted for name in (it.name.casefold(), it.metric.id)}
     return (*wanted, *requests(it for it in ids if it in METRICS and it not in taken))
 
@@ -126,4 +140,4 @@ def name_files(arguments: Iterable[str]) -> dict[str, Path]:
 
 
 def _builtin(metric: MetricSpec) -> str | None:
-    return metric.compute or next((n for n in (metric.column, metric.name) if n in METRICS), None)
+    return metric.compute or next(filter(is_metric, (metric.column, metric.name)), None)

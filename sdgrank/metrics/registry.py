@@ -1,4 +1,7 @@
-"""Every built-in metric, once. Each family keeps its entries beside its code. Loads no NumPy."""
+"""Every metric, once. Each family keeps its entries beside its code. Loads no NumPy.
+
+`sdgrank.metric` adds the user's own.
+"""
 
 from math import inf
 

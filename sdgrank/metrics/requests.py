@@ -6,15 +6,24 @@ from typing import Any
 
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, nearest, quoted, suggestion
+from sdgrank.metrics.custom.plugins import load_installed
 from sdgrank.metrics.metric import Metric, Option, Request
 from sdgrank.metrics.registry import METRICS
 
 
+def is_metric(metric_id: str) -> bool:
+    """Installed packages are looked through only for an id that is not known yet."""
+    if metric_id not in METRICS:
+        load_installed()
+    return metric_id in METRICS
+
+
 def find_metric(metric_id: str) -> Metric:
-    if metric_id.casefold() in METRICS:
+    if is_metric(metric_id.casefold()):
         return METRICS[metric_id.casefold()]
     match = nearest(metric_id, METRICS)
-    hint = f"Did you mean {quoted(match)}?" if match else "`sdgrank metrics` lists them."
+    hint = "`sdgrank metrics` lists them, and --plugin loads your own."
+    hint = f"Did you mean {quoted(match)}?" if match else hint
     raise UsageError(f"There is no built-in metric {quoted(metric_id)}. {hint}")
 
 

@@ -1,11 +1,14 @@
 """A made-up table with every kind of column, and shorthands for measuring it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from sdgrank.evaluation.evaluate import evaluate
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.requests import request, requests
+from sdgrank.spec.model import Analysis, Model, Spec
 from sdgrank.tables.microdata.roles import Roles
 
 ROLES = Roles(
@@ -13,6 +16,16 @@ ROLES = Roles(
     quasi_identifiers=("age", "sex", "ward"),
     sensitive=("smoker",),
     protected=("sex",),
+)
+SPEC = Spec(
+    {},
+    {},
+    version=2,
+    analyses={
+        "care": Analysis("care", Model.LOGISTIC, "outcome", (("age",), ("weight",), ("sex",))),
+        "stay": Analysis("stay", Model.COX, "age", (("weight",), ("sex",)), event="smoker"),
+    },
+    rules={"acute": "ward <> 'acute' OR outcome = 'care'"},
 )
 QUICK_MODELS = {"models": ["logistic", "tree"]}
 
@@ -63,6 +76,8 @@ def value(metric, real, synthetic, holdout=None, roles=None, seed=0, **options):
 
 def measured(evaluator, synthetic, wanted):
     """One table's values by name, without the reference rows."""
+    if not wanted:
+        return {}
     [row] = evaluate(
         evaluator, {"synthetic": synthetic}, wanted, references=(), intervals=False, jobs=1
     ).rows
@@ -77,4 +92,7 @@ def values(metrics, real, synthetic, holdout=None, roles=ROLES):
         request(each.name, each.name, QUICK_MODELS if "models" in each.options else {})
         for each in requests(metrics)
     ]
-    return measured(prepare(real, holdout, roles), synthetic, wanted)
+    evaluator = prepare(real, holdout, roles)
+    # Unchecked, so that a table which does not suit the spec gives reasons and not an error.
+    real_data = replace(evaluator.real_data, spec=SPEC)
+    return measured(replace(evaluator, real_data=real_data), synthetic, wanted)

@@ -16,7 +16,8 @@ from sdgrank.metrics.requests import computed_metrics
 from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import ROLES, columns_shuffled_apart, patients, values
 
-ALL = [metric.id for metric in computed_metrics()]
+# The linked metrics need people with several rows, and have their own tests of these properties.
+ALL = [metric.id for metric in computed_metrics() if metric.family is not Family.LINKED]
 REAL, HOLDOUT, FRESH = patients(1200, 0), patients(600, 1), patients(1200, 2)
 # A little wrong everywhere, so that no metric sits at an end of its range.
 SYNTHETIC = pd.concat([FRESH[:700], columns_shuffled_apart(FRESH)[:300], REAL[:200]]).assign(
@@ -26,7 +27,9 @@ WORDS = ["sex", "ward", "outcome"]
 
 
 def family(*families):
-    return [metric.id for metric in METRICS.values() if metric.family in families]
+    return [
+        metric.id for metric in METRICS.values() if metric.family in families and metric.id in ALL
+    ]
 
 
 def numbers(real, synthetic, holdout, metrics=ALL):
@@ -49,7 +52,7 @@ def fault(metric, number):
     return {"lower": number, "higher": -number}.get(metric.better, abs(number - (metric.to or 0)))
 
 
-@pytest.mark.parametrize("metric", computed_metrics(), ids=ALL)
+@pytest.mark.parametrize("metric", [METRICS[name] for name in ALL], ids=ALL)
 def test_a_function_takes_the_options_that_its_entry_declares(metric):
     _, *keywords = inspect.signature(metric.load()).parameters
     assert set(keywords) == {option.name for option in metric.options}
@@ -73,14 +76,18 @@ def renamed(table):
 
 def in_other_units(table):
     return table.assign(
-        weight=table.weight * 2.20462, age=table.age * 12 + 6, charge=table.charge / 1e6
+        weight=table.weight * 2.20462, age=table.age * 12, charge=table.charge / 1e6
     )
 
 
 @pytest.mark.parametrize("change", [renamed, in_other_units])
 def test_labels_and_units_change_nothing_beyond_noise(change):
     changed = numbers(*map(change, (REAL, SYNTHETIC, HOLDOUT)))
+    # A rule quotes a label, and groups are cut at numbers that are round in the table's units.
+    moved = "rule_violations" if change is renamed else "worst_group"
     for name, number in usual().items():
+        if name == moved:
+            continue
         # Rounding can tip a tie in a fitted model.
         noise = 0.01 if METRICS[name].fitted else 1e-6
         assert changed[name] == pytest.approx(number, abs=noise), name

@@ -35,7 +35,12 @@ tied_numbers = st.lists(st.integers(-5, 5).map(lambda n: n / 4), min_size=1, max
 @pytest.mark.filterwarnings("ignore")
 @given(tied_numbers, tied_numbers)
 def test_ks_is_scipys_with_gaps_left_out(real, synthetic):
-    ours = value("ks", {"x": [*real, None]}, {"x": [None, *synthetic, None]})
+    ours = value(
+        "ks",
+        {"x": [*real, None]},
+        {"x": [None, *synthetic, None]},
+        roles=Roles(types={"x": "numeric"}),
+    )
     assert ours.number == pytest.approx(stats.ks_2samp(real, synthetic, method="asymp").statistic)
 
 

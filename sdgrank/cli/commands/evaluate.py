@@ -47,6 +47,10 @@ def command(
         Path | None,
         typer.Option("--spec", metavar="FILE", help="[default: spec.yaml, if it is there]"),
     ] = None,
+    plugins: Annotated[
+        tuple[Path, ...],
+        typer.Option("--plugin", metavar="FILE.py", help="Run this file of your own metrics."),
+    ] = (),
     target: columns.Target = None,
     person: columns.Person = None,
     order: columns.Order = None,
@@ -108,6 +112,7 @@ def command(
             references=not no_references,
             seed=seed,
             spec=spec_file,
+            plugins=plugins,
             quasi_identifiers=quasi_identifiers,
             sensitive=sensitive,
             protected=protected,

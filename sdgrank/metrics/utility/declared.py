@@ -10,6 +10,7 @@ from sdgrank.core.errors import Problem, raise_errors
 from sdgrank.core.phrases import quoted
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.table import Table
+from sdgrank.metrics.linked.parts import View, table_data
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.utility.regression import variables
 from sdgrank.metrics.utility.regression.design import design_of
@@ -20,10 +21,14 @@ from sdgrank.spec.model import Analysis, Spec
 
 def check_declared(real_data: RealData) -> None:
     """Raises every unknown column, wrong type and rule that does not parse, each with its line."""
-    if spec := real_data.spec:
-        real = real_data.real
-        found = [it for each in spec.analyses.values() for it in _problems(spec, each, real)]
-        raise_errors([*found, *(_rule_problems(spec, real) if spec.rules else ())])
+    found: list[Problem] = []
+    for part in table_data(real_data, View.JOINED).values():
+        if spec := part.spec:
+            found += (
+                it for each in spec.analyses.values() for it in _problems(spec, each, part.real)
+            )
+            found += _rule_problems(spec, part.real) if spec.rules else ()
+    raise_errors(found)
 
 
 def _problems(spec: Spec, analysis: Analysis, real: Table) -> Iterator[Problem]:

@@ -10,20 +10,21 @@ from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.joint import tally_cells
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.table import MISSING, Floats, Integers, Table, levels
+from sdgrank.metrics.linked.parts import table_data
 
 LEFT_OVER = 0.02
 """A column gives the target away if it leaves at most this share of the errors of a blind guess."""
 
 
 def giveaway_notes(real_data: RealData) -> Iterator[str]:
-    real, target = real_data.real, real_data.roles.target
-    if target and (found := giveaways(real, real_data.target)):
-        names = listed((quoted(real.names[it]) for it in found), "or")
-        yield (
-            f"{names} alone gives the target {quoted(target)} away, so prediction is easy for any "
-            "table that keeps this one link. If it is not known when a prediction is needed, "
-            "put it under `columns.ignore`."
-        )
+    for part in table_data(real_data).values():
+        if (target := part.roles.target) and (found := giveaways(part.real, part.target)):
+            names = listed((quoted(part.real.names[it]) for it in found), "or")
+            yield (
+                f"{names} alone gives the target {quoted(target)} away, so prediction is easy for "
+                "any table that keeps this one link. If it is not known when a prediction is "
+                "needed, put it under `columns.ignore`."
+            )
 
 
 @cached
