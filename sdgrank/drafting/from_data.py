@@ -124,6 +124,7 @@ def _requirements(
     }
     if purpose.is_public:
         gates["membership_advantage"] = MOST_ADVANTAGE, "outsiders cannot tell who took part"
+        gates["inference"] = MOST_ADVANTAGE, "taking part gives no sensitive fact away"
     yield from (
         (name, {"max": most}, why) for name, (most, why) in gates.items() if name in metrics
     )

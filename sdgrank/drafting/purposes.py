@@ -40,7 +40,7 @@ _LINKED = {
         ("key_integrity", "cardinality", "transitions", "linked_pairs", "linked_detection"),
     )
 }
-_PRIVACY = {"privacy": (1, ("membership_advantage",))}
+_PRIVACY = {"privacy": (1, ("membership_advantage", "inference"))}
 
 PURPOSES = (
     DraftPurpose(
@@ -67,10 +67,7 @@ PURPOSES = (
         "software-testing",
         "Valid test data that covers every case, for teams that may not see real data",
         {
-            "validity": (
-                2,
-                ("support_coverage", "range_adherence", "rule_violations"),
-            ),
+            "validity": (2, ("support_coverage", "range_adherence", "rule_violations")),
             "fidelity": (2, ("hellinger", "dependence")),
             **_LINKED,
             **_PRIVACY,
@@ -82,7 +79,7 @@ PURPOSES = (
         "model-training",
         "Training models that will be used on real people",
         {
-            "utility": (2, ("auc", "r2")),
+            "utility": (2, ("auc", "r2", "interval_overlap")),
             "fidelity": (2, ("dependence", "detection")),
             **_LINKED,
             **_PRIVACY,

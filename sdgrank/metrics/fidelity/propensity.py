@@ -49,7 +49,8 @@ def detection(comparison: Comparison, *, folds: int) -> Value:
             raise UndefinedError(_TOO_ALIKE)
         scored, share = (stacked.probabilities(held), stacked.labels[held]), 1 - 1 / folds
         test = f"fitted on 1 of {folds} folds, tested on the others"
-    area = area_under_curve(*scored)
+    # Below a half, the trees have learnt only the accidents of their folds.
+    area = max(area_under_curve(*scored), 0.5)
     people = (max(round(it.people * share), 1) for it in (comparison.real, comparison.synthetic))
     return Value(area, {"test": test}, interval=auc_interval(area, *people))
 
