@@ -17,11 +17,7 @@ Measure = Callable[[Comparison, Request], Value]
 
 
 def across_tables(comparison: Comparison, request: Request, measure: Measure) -> Value:
-    """Privacy is that of the worst table. Any other metric is the mean over the tables.
-
-    A table is passed over only if its real rows would get no value either. Otherwise a generator
-    could gain by spoiling a table.
-    """
+    """Privacy is that of the worst table. Any other metric is the mean over the tables."""
     metric = request.metric
     parts = table_comparisons(comparison, View.of(metric))
     if request.table and request.table not in parts:
@@ -30,29 +26,40 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
         return Value.undefined(reason, Cause.NEEDS_INPUT)
     parts = {name: it for name, it in parts.items() if request.table in ("", name)}
     request = replace(request, table="")
-    values, passed_over = {}, []
-    for name, part in parts.items():
-        if not _applies(part.real_data, request):
-            continue
-        if len(part.synthetic):
-            value = measure(part, request)
-        elif metric.family is Family.PRIVACY:
-            continue
-        else:
-            value = Value.undefined("it has no rows", Cause.TOO_SMALL)
-        if value.number is not None:
-            values[name] = value
-            continue
-        value = Value.undefined(
-            f"in {quoted(name)}, {value.reason}", value.cause or Cause.DEGENERATE
-        )
-        is_spec_fault = View.of(metric) is View.JOINED
-        if is_spec_fault or measure(_copy(part.real_data), request).number is not None:
-            return value
-        passed_over.append(value)
-    if values:
-        return _combined(values, metric)
-    return next(iter(passed_over), Value.undefined("applies to no table", Cause.NEEDS_INPUT))
+    empty = Value.undefined("it has no rows", Cause.TOO_SMALL)
+    found = {
+        name: measure(part, request) if len(part.synthetic) else empty
+        for name, part in parts.items()
+        if _applies(part.real_data, request)
+    }
+    values = {name: it for name, it in found.items() if it.number is not None}
+    undefined = [name for name in found if name not in values]
+    blocking = [it for it in undefined if not _may_pass(found[it], parts[it], request, measure)]
+    # What one table gives away stands, whatever could not be tested in another.
+    is_leak = metric.group == "leaks" and any(it.number for it in values.values())
+    if values and (is_leak or not blocking):
+        value = _combined(values, metric)
+        passed_over = {"passed_over": {it: found[it].reason for it in undefined}}
+        return replace(value, details={**value.details, **passed_over}) if undefined else value
+    if not undefined:
+        return Value.undefined("applies to no table", Cause.NEEDS_INPUT)
+    name = (blocking or undefined)[0]
+    is_general = found[name].cause is Cause.NEEDS_INPUT and not values
+    return (
+        found[name]
+        if is_general
+        else replace(found[name], reason=f"in {quoted(name)}, {found[name].reason}")
+    )
+
+
+def _may_pass(value: Value, part: Comparison, request: Request, measure: Measure) -> bool:
+    """Whether a table with no value is passed over. A generator must not gain by spoiling a table,
+    so as a rule the real rows must get no value either."""
+    if request.metric.family is Family.PRIVACY and value.cause is Cause.TOO_SMALL:
+        return True
+    if View.of(request.metric) is View.JOINED:
+        return False
+    return measure(_copy(part.real_data), request).number is None
 
 
 def _applies(real_data: RealData, request: Request) -> bool:
@@ -75,6 +82,10 @@ def _combined(values: Mapping[str, Value], metric: Metric) -> Value:
     numbers = {name: it.number for name, it in values.items() if it.number is not None}
     worst = max(numbers, key=lambda name: metric.fault(numbers[name]))
     details = {**values[worst].details, "table": worst, "tables": numbers}
+    if "limit" in details:
+        # A copied person shows in whichever table tells people apart best.
+        limits = {name: it.details["limit"] for name, it in values.items()}
+        details |= {"limit": min(limits.values()), "limits": limits}
     # For `closer`, a mean would let one table's excess make up for another's lack.
     if metric.family is Family.PRIVACY or metric.to is not None:
         return Value(numbers[worst], details, interval=values[worst].interval)
