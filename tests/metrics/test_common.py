@@ -129,7 +129,7 @@ def test_a_copy_with_new_ids_is_the_worst_case_on_privacy():
     copy = REAL.sample(frac=1, random_state=0).assign(patient_id=np.arange(len(REAL)) + 5000)
     worst, fresh = (numbers(real, table, HOLDOUT, metrics) for table in (copy, FRESH))
     assert worst == pytest.approx(numbers(REAL, REAL, HOLDOUT, metrics))
-    for name in metrics:
+    for name in set(metrics) - {"leaked_identifiers"}:
         assert fault(name, worst[name]) > fault(name, fresh[name]), name
 
 

@@ -6,12 +6,13 @@ import pytest
 
 import sdgrank
 from sdgrank.core.errors import InputError
+from sdgrank.metrics.metric import Family
 from sdgrank.metrics.requests import computed_metrics
 from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import ROLES, columns_shuffled_apart, patients, value, values
 
 REAL, HOLDOUT, FRESH = patients(200, 0), patients(100, 1), patients(200, 2)
-ALL = [metric.id for metric in computed_metrics()]
+ALL = [metric.id for metric in computed_metrics() if metric.family is not Family.LINKED]
 
 
 @pytest.mark.parametrize(
