@@ -17,11 +17,13 @@ _HOMES = {
     "explain": "sdgrank.api.explain",
     "init": "sdgrank.api.init",
     "load_spec": "sdgrank.spec.load",
+    "metric": "sdgrank.metrics.custom.decorator",
     "new_key": "sdgrank.api.ledger.new_key",
     "rank": "sdgrank.api.rank",
     "run_study": "sdgrank.api.run_study",
     "sensitivity": "sdgrank.api.sensitivity",
     "validate": "sdgrank.api.validate",
+    "verify": "sdgrank.api.verify",
 }
 
 if TYPE_CHECKING:
@@ -37,8 +39,10 @@ if TYPE_CHECKING:
     from sdgrank.api.run_study import run_study
     from sdgrank.api.sensitivity import sensitivity
     from sdgrank.api.validate import validate
+    from sdgrank.api.verify import verify
     from sdgrank.core.errors import SdgrankError
     from sdgrank.core.versions import UpgradeError
+    from sdgrank.metrics.custom.decorator import metric
     from sdgrank.spec.load import load_spec
 
 __all__ = [
@@ -52,11 +56,13 @@ __all__ = [
     "explain",
     "init",
     "load_spec",
+    "metric",
     "new_key",
     "rank",
     "run_study",
     "sensitivity",
     "validate",
+    "verify",
 ]
 
 

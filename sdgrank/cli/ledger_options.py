@@ -1,5 +1,6 @@
 """What the commands that read or write a ledger share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ Where = Annotated[
     typer.Option(
         "--ledger",
         metavar="WHERE",
-        help="A file or a Sawtooth URL. "
+        help="A file, an export or a Sawtooth URL. "
         "[default: SDGRANK_LEDGER, the place in ledger.pin, ledger.db]",
     ),
 ]
@@ -31,6 +32,15 @@ Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; it i
 Purposes = Annotated[
     tuple[str, ...],
     typer.Option("--purpose", metavar="NAME", help="Only this purpose. Repeatable."),
+]
+
+Pins = Annotated[
+    tuple[Path, ...],
+    typer.Option(
+        "--pin",
+        metavar="FILE",
+        help="Your own copy of a pin, checked besides ledger.pin and its history in git.",
+    ),
 ]
 
 

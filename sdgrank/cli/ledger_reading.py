@@ -73,6 +73,13 @@ def rankings(
     _write(ledger_at(where).rankings(purpose), output)
 
 
+@show.command(epilog=examples("sdgrank ledger show releases"))
+@options.output("text", "json")
+def releases(output: Output, where: ledger_options.Where = None) -> None:
+    """Every release, and whether it still stands."""
+    _write(ledger_at(where).releases(), output)
+
+
 @show.command(epilog=examples("sdgrank ledger show audits"))
 @options.output("text", "json")
 def audits(output: Output, where: ledger_options.Where = None) -> None:

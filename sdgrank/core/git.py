@@ -3,7 +3,9 @@
 import io
 import os
 import subprocess
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
 from sdgrank.core.files import too_large
@@ -11,6 +13,17 @@ from sdgrank.core.phrases import nearest, quoted, suggestion
 
 SHALLOW = "This clone is shallow; `git fetch --unshallow` brings the rest."
 _TIMEOUT_SECONDS = 60
+# A merge that is under way is history as soon as it is committed.
+_TIPS = ("--ignore-missing", "HEAD", "MERGE_HEAD")
+
+
+class Change(NamedTuple):
+    """Paths are from the top of the work tree. `source` is where a moved file came from."""
+
+    commit: str
+    path: PurePosixPath
+    blob: str
+    source: PurePosixPath | None
 
 
 class NoRepositoryError(UsageError):
@@ -41,17 +54,65 @@ def read_at(revision: str, file: Path, limit: int) -> bytes:
 def history(file: Path, limit: int, most: int | None = None) -> list[tuple[str, bytes]]:
     """Each distinct content of at most `limit` bytes, with a commit that has it; newest first."""
     # Without --full-history, a merge that keeps one side's file would hide the other side's.
-    options = ("--full-history", "--ignore-missing", "HEAD", "--", file.name)
+    options = ("--full-history", *_TIPS, "--", f":(literal){file.name}")
     commits = _run(file.parent, "rev-list", *options).decode().split()
     blobs = [(blob, *it) for blob, it in _blobs(file, commits).items() if it[1] <= limit][:most]
-    wanted = "".join(f"{blob}\n" for blob, _, _ in blobs)
-    stream = io.BytesIO(_run(file.parent, "cat-file", "--batch=", stdin=wanted))
-    # With an empty header, each content stands between two line feeds.
-    return [(commit, stream.read(size + 2)[1:-1]) for _, commit, size in blobs]
+    contents = _contents(file.parent, {blob: size for blob, _, size in blobs})
+    return [(commit, contents[blob]) for blob, commit, _ in blobs]
+
+
+def changes(folder: Path, names: Sequence[str]) -> list[Change]:
+    """Each time that a file of one of these names was written or moved, in any folder."""
+    commits = _run(folder, "rev-list", *_TIPS).decode()
+    options = ("--stdin", "--root", "-m", "-r", "-z", "--find-renames", "--diff-filter=d")
+    output = _run(folder, "diff-tree", *options, "--", *_anywhere(names), stdin=commits)
+    fields, found, commit = iter(os.fsdecode(output).split("\0")[:-1]), [], ""
+    for field in fields:
+        if not field.startswith(":"):
+            commit = field
+            continue
+        *_, blob, status = field.split()
+        source = PurePosixPath(next(fields)) if status.startswith("R") else None
+        found.append(Change(commit, PurePosixPath(next(fields)), blob, source))
+    return found
+
+
+def tracked(folder: Path, name: str) -> dict[PurePosixPath, str]:
+    """The blob of each file of this name that the index holds, by its path from the top."""
+    output = _run(folder, "ls-files", "--stage", "--full-name", "-z", "--", *_anywhere([name]))
+    entries = (it.partition("\t") for it in os.fsdecode(output).split("\0")[:-1])
+    return {PurePosixPath(path): about.split()[1] for about, _, path in entries}
+
+
+def read_blobs(folder: Path, blobs: Iterable[str], limit: int) -> dict[str, bytes]:
+    """The contents of those of at most `limit` bytes."""
+    answers = _run(folder, "cat-file", "--batch-check", stdin="".join(f"{it}\n" for it in blobs))
+    sizes = {}
+    for answer in answers.decode().splitlines():
+        match answer.split():
+            case [blob, "blob", size] if int(size) <= limit:
+                sizes[blob] = int(size)
+    return _contents(folder, sizes)
+
+
+def from_top(folder: Path) -> PurePosixPath:
+    """The folder's path from the top of its work tree."""
+    return PurePosixPath(os.fsdecode(_run(folder, "rev-parse", "--show-prefix")).rstrip("\n"))
 
 
 def is_shallow(folder: Path) -> bool:
     return _run(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def _anywhere(names: Sequence[str]) -> list[str]:
+    return [f":(top,glob)**/{name}" for name in names]
+
+
+def _contents(folder: Path, sizes: Mapping[str, int]) -> dict[str, bytes]:
+    wanted = "".join(f"{blob}\n" for blob in sizes)
+    stream = io.BytesIO(_run(folder, "cat-file", "--batch=", stdin=wanted))
+    # With an empty header, each content stands between two line feeds.
+    return {blob: stream.read(size + 2)[1:-1] for blob, size in sizes.items()}
 
 
 def _blobs(file: Path, commits: list[str], *options: str) -> dict[str, tuple[str, int]]:
@@ -84,11 +145,16 @@ def _run(folder: Path, *arguments: str, stdin: str = "") -> bytes:
     """Git's output. Pass users' names on stdin or after `--`, where they cannot be options."""
     try:
         done = subprocess.run(
-            ["git", "--literal-pathspecs", "--no-replace-objects", "-C", folder, *arguments],
+            ["git", "--no-replace-objects", "-C", folder, *arguments],
             input=os.fsencode(stdin),
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
-            env={**os.environ, "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"},
+            env={
+                **os.environ,
+                "LC_ALL": "C",
+                "GIT_TERMINAL_PROMPT": "0",
+                "GIT_LITERAL_PATHSPECS": "0",
+            },
             check=False,
         )
     except FileNotFoundError:

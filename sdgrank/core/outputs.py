@@ -30,7 +30,7 @@ _REPORT = re.compile(
     rb'|\A\{\s*"format": "sdgrank-'
     rb'|\A\{\s*"valid": \w+,\s*"problems": '
     rb'|\A\{\s*"\$schema": .*"title": "sdgrank '
-    rb"|\Apurpose,generator,rank,score,failed\r?\n",
+    rb"|\Apurpose,generator,rank,score,failed(,of_100)?(,leak)?\r?\n",
     re.DOTALL,
 )
 _RANKING_END = re.compile(rb"\nEvaluations `sha256:[0-9a-f]{64}`\r?\n\Z")

@@ -176,6 +176,7 @@ class CommandConformance:
         for command in (
             ("ledger", "grant", "auditor", "auditor"),
             ("record", "release", "spec.yaml", "--purpose", "A", "--generator", "mice_lr"),
+            ("record", "withdrawal", "5", "--reason", "Recalled"),
             ("audit", "--ledger", "--key", "auditor"),
             ("ledger", "revoke", "auditor", "auditor"),
         ):
@@ -185,7 +186,7 @@ class CommandConformance:
             )
         assert "Statement 2 already records this spec" in run("record", "spec").said
         assert "Statement 3 already records" in run("record", "evaluations").said
-        assert len(run("ledger", "log", "--format", "json").json()["statements"]) == 7
+        assert len(run("ledger", "log", "--format", "json").json()["statements"]) == 8
 
     def test_three_roles_and_one_changed_cell(self, run, paper, where):
         run("ledger", "init", "--ledger", where, "--key", "founder")

@@ -43,8 +43,11 @@ def git(folder):
     environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = [program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
 
-    def git(*arguments):
-        subprocess.run([*command, *arguments], env=environment, check=True, capture_output=True)
+    def git(*arguments, status=0):
+        done = subprocess.run(
+            [*command, *arguments], env=environment, capture_output=True, check=False
+        )
+        assert done.returncode == status, done.stderr
 
     def commit():
         git("add", "--all")

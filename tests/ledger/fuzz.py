@@ -101,6 +101,21 @@ def seeds():
     table["rows"] = [[row[0], "d", run, *row[3:]] for row in table["rows"][:4] for run in "12"]
     chain.evaluations(table, ["A", "C"])
     chain.revoke("scientist", SCIENTIST, since=6)
+    chain.add("withdraw", {"release": 7, "reason": "Recalled"})
+    pin = {"ledger": chain.head.ledger, "length": 7, "head": chain.head.ledger}
+    chain.add("abandon", {"pins": [pin], "reason": "Merged"})
+    scaled = paper_spec(version=2)
+    scaled["method"]["points"] = "scale"
+    for it in scaled["metrics"].values():
+        it.update(
+            {"best": "0", "worst": "9"} if it["better"] != "higher" else {"best": "9", "worst": "0"}
+        )
+    chain.spec(scaled)
+    table = paper_table()
+    intervals = [["bn", "", "", "AD", "0", "1"]]
+    leaks, budgets = [["bn", "", "", "found", 2, None, "a"]], [["bn", "", "", "1", "0.5"]]
+    table |= {"format": "sdgrank-evaluations/2", "intervals": intervals}
+    chain.evaluations(table, by=FOUNDER, notes={"leaks": leaks, "budgets": budgets})
     chain.add("moved", {"to": "http://node.invalid"})
     return [(chain.copy(length), raw) for length, raw in enumerate(chain.raws)]
 

@@ -14,9 +14,9 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.core.project import EVALUATIONS, SPEC
 from sdgrank.core.versions import UpgradeError
-from sdgrank.ledger.audit.pins import gather
 from sdgrank.ledger.audit.result import at_most
-from sdgrank.ledger.client import pin, recording
+from sdgrank.ledger.client import dropped, pin, recording, releasing
+from sdgrank.ledger.client.committed import committed_pins
 from sdgrank.ledger.client.founding import found
 from sdgrank.ledger.client.keys import load_key, load_public_key
 from sdgrank.ledger.client.locate import named_place
@@ -26,7 +26,8 @@ from sdgrank.ledger.contract.state import State
 from sdgrank.ledger.stores.location import DEFAULT
 from sdgrank.ledger.stores.urls import is_url
 from sdgrank.ranking.rank import rank
-from sdgrank.report.ranking.wording import decision
+from sdgrank.report.ledger.releases import privacy_sentences
+from sdgrank.report.ranking.decision import decision
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.diff import changes
 from sdgrank.spec.load import load_spec
@@ -50,9 +51,10 @@ class Ledger(LedgerReader):
             f"The founder, {receipt.statement.body['name']}, is admin, manager and scientist.",
             f"Commit {pin.FILE} after each change. Next: `sdgrank record spec`.",
         )
-        if gather().past:
+        if any(it.ledger != receipt.ledger for it in committed_pins(receipt.ledger).own):
             self._warn(
-                f"Git holds an earlier {pin.FILE} here, so audits will find this ledger swapped."
+                "Git holds the pin of an earlier ledger of this project, so audits will find this "
+                "one swapped. Restore that ledger, or sign for its loss: `sdgrank ledger abandon`."
             )
         return result
 
@@ -114,10 +116,16 @@ class Ledger(LedgerReader):
             result = rank(spec, as_evaluations(evaluations, spec), as_names(purposes))
             body = recording.evaluations_body(result, position, reason)
             receipt = writer.record("evaluations", body)
+            fallen = releasing.excluded_releases(writer, result) if receipt.statement else []
         outcomes = result.purposes.items()
         recorded = self._concluded(receipt, *(f"Purpose {n}: {decision(it)}" for n, it in outcomes))
         if unserved := listed(quoted(name) for name, it in outcomes if not it.ranking):
             self._warn(f"No generator qualifies for {unserved}, so none can be released for it.")
+        for it in fallen:
+            self._warn(
+                f"Statement {it.position} released {quoted(it.body['generator'])}, which is now "
+                f"excluded. Audits fail until `sdgrank record withdrawal {it.position}`."
+            )
         return recorded
 
     def record_release(
@@ -129,13 +137,29 @@ class Ledger(LedgerReader):
         reason: str = "",
         key: PathLike | None = None,
     ) -> RecordResult:
+        """Release a file or a folder of tables. It must be the one that was evaluated."""
         with self._writing(key) as writer:
-            ranking = recording.ranking_in_force(writer, purpose)
-            body = recording.release_body(ranking, Path(file), purpose, generator, reason)
-            result = self._concluded(writer.record("release", body))
-        if why := recording.unevaluated(body, ranking):
-            self._warn(f"An audit will warn that {file} was never evaluated. {why}")
+            receipt, table = releasing.release(writer, Path(file), purpose, generator, reason)
+        privacy = privacy_sentences(table.leaks.get(generator), table.budgets.get(generator))
+        result = self._concluded(receipt, *privacy)
+        if not table.files.get(generator):
+            self._warn(f"{table.untied(generator)} Audits and `sdgrank verify` will say so.")
         return result
+
+    def record_withdrawal(
+        self, release: int, *, reason: str, key: PathLike | None = None
+    ) -> RecordResult:
+        """Take back the release that stands at this position."""
+        position = whole_number("release", release, least=1)
+        with self._writing(key) as writer:
+            receipt = releasing.withdraw(writer, position, reason)
+        return self._concluded(receipt, "Tell those who hold the file, and send a new export.")
+
+    def abandon(self, *, reason: str, key: PathLike | None = None) -> RecordResult:
+        """Sign for the pins in git's history that the ledger does not extend."""
+        with self._opened() as (store, seen):
+            receipt = dropped.abandon(Writer(store, load_key(key), seen), reason)
+        return self._concluded(receipt, "Record again whatever of that history should still hold.")
 
     def push(self, url: str, *, key: PathLike | None = None) -> PushResult:
         """Move a file ledger onto Sawtooth. If it is cut short, call it again."""
@@ -182,7 +206,9 @@ class Ledger(LedgerReader):
     @contextmanager
     def _writing(self, key: PathLike | None) -> Iterator[Writer]:
         with self._opened() as (store, seen):
-            yield Writer(store, load_key(key), seen)
+            writer = Writer(store, load_key(key), seen)
+            dropped.check_history(store, writer.head)
+            yield writer
 
     def _concluded(self, receipt: Receipt, *details: str) -> RecordResult:
         pin_receipt(receipt, self._warn)

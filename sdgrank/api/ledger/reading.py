@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sdgrank.api.ledger.arguments import PathLike
-from sdgrank.api.ledger.results import Log, RecordedRankings, Roles
+from sdgrank.api.ledger.results import Log, RecordedRankings, RecordedReleases, Roles
 from sdgrank.core.canonical import Json
+from sdgrank.ledger.audit.releases import Releases
 from sdgrank.ledger.client import in_force
+from sdgrank.ledger.client.evaluated import noted_rows
 from sdgrank.ledger.client.locate import open_pinned
 from sdgrank.ledger.client.pin import Pin, folder_pin
 from sdgrank.ledger.client.replay import Replay
@@ -41,6 +43,14 @@ class LedgerReader:
         """Every auditor's verdict, with its findings."""
         return Log(self._replayed(lambda kind: kind == "audit")[1], of_audits=True)
 
+    def releases(self) -> RecordedReleases:
+        """Every release, and whether it still stands."""
+        with self._opened() as (store, pin):
+            releases = Releases(replay := Replay(store))
+            for statement in replay.verified(pin):
+                releases.note(statement)
+            return RecordedReleases(releases.all())
+
     def roles(self) -> Roles:
         return Roles(self._replayed()[0].members)
 
@@ -53,7 +63,9 @@ class LedgerReader:
 
     def rankings(self, purpose: str | None = None) -> RecordedRankings:
         replay, _ = self._replayed()
-        return RecordedRankings(in_force.spec(replay).hash, in_force.rankings(replay, purpose))
+        outcomes = in_force.rankings(replay, purpose)
+        tables = {name: noted_rows(replay.evaluations[name]) for name in outcomes}
+        return RecordedRankings(in_force.spec(replay), outcomes, tables)
 
     def statements(self) -> Iterator[bytes]:
         """Each statement as it was signed. A broken ledger raises once the fault is reached."""

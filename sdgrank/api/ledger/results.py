@@ -1,6 +1,6 @@
 """What writing to a ledger and reading one return."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,14 +8,17 @@ from rich.console import RenderableType
 
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
+from sdgrank.ledger.audit.releases import Release
 from sdgrank.ledger.client.in_force import shared_table
 from sdgrank.ledger.client.writer import Receipt
 from sdgrank.ledger.contract.state import Member
-from sdgrank.ranking.result import FORMAT
-from sdgrank.report.ledger import roles, statements
-from sdgrank.report.ranking import summary
+from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.result import result_format
+from sdgrank.report.ledger import releases, roles, statements
+from sdgrank.report.ranking import privacy, summary
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Section
+from sdgrank.spec.model import Spec
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,7 +40,7 @@ class RecordResult:
         return self.receipt.statement.position if self.receipt.statement else None
 
     def to_dict(self) -> Json:
-        return statements.receipt_to_dict(self.receipt)
+        return {**statements.receipt_to_dict(self.receipt), "details": list(self.details)}
 
     def __rich__(self) -> RenderableType:
         return statements.receipt_to_terminal(self.receipt, self.details)
@@ -78,18 +81,23 @@ class Log(Report):
 
 @dataclass(frozen=True, repr=False)
 class RecordedRankings(Report):
-    """What the ledger computed for each purpose, under the spec with this hash."""
+    """What the ledger computed for each purpose. `tables` has the notes that go with each."""
 
-    spec_hash: str
+    spec: Spec
     purposes: Json
+    tables: Mapping[str, Evaluations]
 
     def sections(self) -> list[Section]:
-        return statements.ranking_sections(self.purposes)
+        found = {it["statement"]: self.tables[name] for name, it in self.purposes.items()}
+        leading = [section for it in found.values() for section in privacy.sections(it)]
+        return [*leading, *statements.ranking_sections(self.spec, self.purposes, self.tables)]
 
     def to_dict(self) -> Json:
         """The same as that of `sdgrank.rank`, so the purposes must share one table."""
-        hashes = {"spec": self.spec_hash, "evaluations": shared_table(self.purposes)}
-        return summary.to_dict({"format": FORMAT, **hashes, "purposes": self.purposes})
+        hashes = {"spec": self.spec.hash, "evaluations": shared_table(self.purposes)}
+        canonical = {"format": result_format(self.purposes), **hashes, "purposes": self.purposes}
+        latest = max(self.purposes, key=lambda name: self.purposes[name]["statement"])
+        return {**summary.to_dict(canonical), **privacy.to_dict(self.tables[latest])}
 
     def to_frame(self) -> "DataFrame":
         outcomes = summary.to_dict({"purposes": self.purposes})["purposes"].items()
@@ -98,7 +106,22 @@ class RecordedRankings(Report):
             for name, outcome in outcomes
             for row in (*outcome["ranking"], *outcome["excluded"])
         )
-        return frame(rows, summary.COLUMNS).astype({"rank": "Int64"})
+        columns = ("purpose", "generator", "rank", "score", "exact", "failed")
+        return frame(rows, columns).astype({"rank": "Int64"})
+
+
+@dataclass(frozen=True, repr=False)
+class RecordedReleases(Report):
+    releases: Sequence[Release]
+
+    def sections(self) -> list[Section]:
+        return releases.sections(self.releases)
+
+    def to_dict(self) -> Json:
+        return {"releases": list(map(releases.record, self.releases))}
+
+    def to_frame(self) -> "DataFrame":
+        return frame(map(releases.record, self.releases))
 
 
 @dataclass(frozen=True, repr=False)

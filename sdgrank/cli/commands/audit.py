@@ -36,14 +36,7 @@ def command(
         tuple[Path, ...], options.evaluations("The table to compare. [default: evaluations.csv]")
     ] = (),
     purposes: ledger_options.Purposes = (),
-    pins: Annotated[
-        tuple[Path, ...],
-        typer.Option(
-            "--pin",
-            metavar="FILE",
-            help="Your own copy of a pin, checked besides ledger.pin and its history in git.",
-        ),
-    ] = (),
+    pins: ledger_options.Pins = (),
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail on any warning that no auditor has accepted.")
     ] = False,

@@ -106,6 +106,22 @@ def revoke(
     show_recorded(result, output)
 
 
+@app.command(epilog=examples('sdgrank ledger abandon --reason "Merged with --ours"'))
+@options.output("text", "json")
+def abandon(
+    output: Output,
+    reason: ledger_options.Reason,
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
+) -> None:
+    """Sign for statements that git dropped, as an admin.
+
+    After a revert or a merge, git's history holds pins that the ledger does not extend. This names
+    them, so that recording goes on and audits give a warning in place of failing.
+    """
+    show_recorded(ledger_at(where).abandon(reason=reason, key=key), output)
+
+
 @app.command(epilog=examples("sdgrank ledger push http://host:8008"))
 @options.output("text", "json")
 def push(

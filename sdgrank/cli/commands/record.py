@@ -19,7 +19,7 @@ app = App()
     ),
 )
 def record() -> None:
-    """Sign a spec, evaluations or a release into the ledger.
+    """Sign a spec, evaluations, a release or its withdrawal.
 
     Recording the same thing twice changes nothing.
     """
@@ -58,8 +58,8 @@ def evaluations(
 ) -> None:
     """Record the evaluations, as a scientist.
 
-    The ledger ranks them under its own spec and keeps the result. Only row labels and the spec's
-    metrics are recorded.
+    The ledger ranks them under its own spec and keeps the result. Only row labels, the spec's
+    metrics, leak verdicts and epsilon are recorded.
     """
     result = ledger_at(where).record_evaluations(
         tables or options.EVALUATIONS, purposes=purposes, reason=reason, key=key
@@ -85,10 +85,28 @@ def release(
 ) -> None:
     """Record that a file is released, as a manager.
 
-    Only the file's hash is recorded. A generator that is not first needs --reason; one that is
-    excluded is refused.
+    Only the hash of FILE, or of a folder of tables, is recorded. An excluded generator is refused,
+    and so is a file other than the one evaluated. A generator that is not first, or in which a leak
+    was found, needs --reason.
     """
     result = ledger_at(where).record_release(
         released, purpose=purpose, generator=generator, reason=reason, key=key
     )
     show_recorded(result, output)
+
+
+@app.command(epilog=examples('sdgrank record withdrawal 7 --reason "A leak was found"'))
+@options.output("text", "json")
+def withdrawal(
+    output: Output,
+    position: Annotated[int, argument("STATEMENT", min=1)],
+    reason: ledger_options.Reason,
+    key: ledger_options.Key = None,
+    where: ledger_options.Where = None,
+) -> None:
+    """Take a release back, as a manager.
+
+    STATEMENT is the release's number in `sdgrank ledger show releases`. From then on, `sdgrank
+    verify` tells recipients that it no longer stands.
+    """
+    show_recorded(ledger_at(where).record_withdrawal(position, reason=reason, key=key), output)

@@ -1,16 +1,23 @@
 """The local spec and table against what was recorded, and the ranking computed again."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from sdgrank.core.canonical import Json, hash_json
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import counted, listed, quoted
-from sdgrank.ledger.audit.differences import ranking_changes, table_changes
+from sdgrank.ledger.audit.differences import (
+    note_changes,
+    privacy_changes,
+    ranking_changes,
+    table_changes,
+)
 from sdgrank.ledger.audit.plain_table import read_plain
 from sdgrank.ledger.audit.result import Check, Finding, at_most
+from sdgrank.ledger.contract.notes import to_notes
 from sdgrank.ranking.canonical import evaluations_hash, to_canonical
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.rank import rank
@@ -46,6 +53,12 @@ class ClaimedRanking:
     table_hash: str
     table: Json
     outcomes: Mapping[str, Json]
+    notes: Json = None
+    """None where none can be kept, as in a saved result."""
+
+    def changed_notes(self, table: Evaluations) -> list[str]:
+        """A statement without notes makes no claim: the first release recorded none."""
+        return list(note_changes(self.notes, to_notes(table))) if self.notes else []
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ class Claim:
     spec: Spec | None
     rankings: Sequence[ClaimedRanking]
     dataset: str | None = None
+    privacy: Mapping[str, Json] = field(default_factory=dict)
+    """The `leaks` and `budgets` of a saved result, if it has them."""
 
 
 def compare(claim: Claim, files: LocalFiles) -> list[Check]:
@@ -68,17 +83,23 @@ def compare(claim: Claim, files: LocalFiles) -> list[Check]:
 def read_local(files: Sequence[Path], spec: Spec, recorded: Collection[str]) -> Evaluations:
     """The table by the fixed rules if they give a `recorded` hash, else as `rank` reads it."""
     plain = read_plain(files, spec)
-    return plain if plain and evaluations_hash(plain) in recorded else read_evaluations(files, spec)
+    if plain and evaluations_hash(plain, spec) in recorded:
+        return plain
+    return read_evaluations(files, spec)
+
+
+def _as_ranked(files: Sequence[Path], spec: Spec) -> Evaluations | None:
+    try:
+        return read_evaluations(files, spec)
+    except InputError:
+        return None
 
 
 def _ranks_as(files: Sequence[Path], spec: Spec, table_hash: str) -> bool:
-    try:
-        return (
-            not read_plain(files, spec)
-            or evaluations_hash(read_evaluations(files, spec)) == table_hash
-        )
-    except InputError:
-        return False
+    if not read_plain(files, spec):
+        return True
+    table = _as_ranked(files, spec)
+    return table is not None and evaluations_hash(table, spec) == table_hash
 
 
 def _spec(claim: Claim, file: Path | None) -> tuple[Spec | None, Check]:
@@ -106,11 +127,13 @@ def _table(
     table = _loaded(name, lambda: read_local(files, spec, hashes))
     if isinstance(table, Finding):
         return None, Check("Evaluations", "", [table])
-    local, findings = to_canonical(table), []
+    local, findings = to_canonical(table, spec), []
     local_hash = hash_json(local)
-    for it in (it for it in claim.rankings if it.table_hash != local_hash):
-        sentences = table_changes(it.table, local) if it.table else ()
-        findings += _differences("evaluations-differ", it.statement, name, it.source, sentences)
+    for it in claim.rankings:
+        notes = it.changed_notes(table) and it.changed_notes(_as_ranked(files, spec) or table)
+        if notes or it.table_hash != local_hash:
+            sentences = chain(notes, table_changes(it.table, local) if it.table else ())
+            findings += _differences("evaluations-differ", it.statement, name, it.source, sentences)
     if len(hashes) > 1:
         message = "The purposes rest on different tables. Audit each with its own, using --purpose."
         findings.append(Finding("error", "evaluations-differ", message))
@@ -119,6 +142,9 @@ def _table(
     elif not findings and not _ranks_as(files, spec, local_hash):
         message = f"{name} is as recorded, but this release's `sdgrank rank` reads it otherwise."
         findings.append(Finding("warning", "read-otherwise", message))
+    for it in (it for it in claim.rankings if table.leaks and it.notes == {}):
+        message = f"{name} has leak verdicts that {it.source} lacks. Record the evaluations again."
+        findings.append(Finding("warning", "verdicts-not-recorded", message, it.statement))
     sources = listed(it.source for it in claim.rankings)
     cells = counted(len(table.labels) * len(table.values), "value")
     return table, Check("Evaluations", f"{name} has the {cells} of {sources}", findings)
@@ -137,7 +163,7 @@ def _ranking(
             return Check("Ranking", f"Computed again from the ledger alone for {scope}")
         return Check("Ranking", "Cannot be computed without the spec and the table", made=False)
     try:
-        computed = rank(spec, table, list(claimed), claim.dataset).to_canonical()["purposes"]
+        result = rank(spec, table, list(claimed), claim.dataset)
     except (InputError, UsageError) as error:
         if inputs_differ:
             return Check("Ranking", f"The local files give no ranking for {scope}", made=False)
@@ -145,6 +171,7 @@ def _ranking(
         return Check(
             "Ranking", "", [Finding("error", "ranking-differs", message, aside=str(error))]
         )
+    computed = result.to_canonical()["purposes"]
     findings = [
         Finding(
             "error",
@@ -156,6 +183,8 @@ def _ranking(
         for name, (it, outcome) in claimed.items()
         if (details := tuple(at_most(_MOST_MOVES, ranking_changes(name, outcome, computed[name]))))
     ]
+    if changed := list(privacy_changes(claim.privacy, result.ranked)):
+        findings += _differences("evaluations-differ", None, "The table", claim.source, changed)
     return Check("Ranking", f"Computed again, and the same, for {scope}", findings)
 
 

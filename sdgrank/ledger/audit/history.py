@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, ordinal, quoted
-from sdgrank.ledger.audit.differences import table_changes, winner_change
+from sdgrank.ledger.audit.differences import note_changes, table_changes, winner_change
 from sdgrank.ledger.audit.result import Finding, at_most
-from sdgrank.ledger.client.recording import unevaluated
+from sdgrank.ledger.client.evaluated import Evaluated
+from sdgrank.ledger.client.pin import brief
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ledger.contract.statement import Statement
@@ -53,6 +55,8 @@ class History:
                 self._note_evaluations(statement)
             case "release":
                 self._note_release(statement)
+            case "abandon":
+                self._note_abandonment(statement)
             case "audit" if statement.body["accepted"]:
                 self._note_acceptance(statement)
 
@@ -95,16 +99,14 @@ class History:
             effect = f"Statement {statement.position} ranked again. {' '.join(_moves(respecified))}"
             details = (*warning.details, effect)
             self._warnings["spec-changed"].append(replace(warning, details=details))
-        table = statement.body["table"]
-        olds = {it.old.position: it.old.body["table"] for it in steps}
-        if olds := {position: old for position, old in olds.items() if old != table}:
+        olds = {it.old.position: it.old.body for it in steps}
+        if olds := {at: old for at, old in olds.items() if _is_replaced(old, statement.body)}:
+            differences = (it for old in olds.values() for it in _changes(old, statement.body))
             self._warn(
                 "evaluations-replaced",
                 statement,
                 f"replaced the evaluations of statement {listed(map(str, olds))}.",
-                *at_most(
-                    _MOST_CHANGES, (it for old in olds.values() for it in table_changes(old, table))
-                ),
+                *at_most(_MOST_CHANGES, differences),
                 *_moves([it for it in steps if it.old.position in olds]),
             )
 
@@ -119,9 +121,27 @@ class History:
             first = listed(map(quoted, winners(outcome)))
             message = f"released {subject}, where it ranks {ordinal(place)}, behind {first}."
             self._warn("release-not-first", statement, message)
-        if why := unevaluated(body, self._replay.evaluations[body["purpose"]]):
-            message = f"released a file of {subject} that was never evaluated."
+        table, generator = Evaluated(self._replay.evaluations[body["purpose"]]), body["generator"]
+        if not table.has(generator, body["sha256"]):
+            message = f"released a file of {subject} that is not known to have been evaluated."
+            why = table.mismatch(generator, body["sha256"]) or table.untied(generator)
             self._warn("release-not-evaluated", statement, message, why)
+        if dangers := table.dangers(generator):
+            message = f"released {subject}, though the recorded tests speak against it."
+            self._warn("release-despite-tests", statement, message, *dangers.values())
+
+    def _note_abandonment(self, statement: Statement) -> None:
+        longest: dict[str, int] = {}
+        for it in statement.body["pins"]:
+            longest[it["ledger"]] = max(it["length"], longest.get(it["ledger"], 0))
+        lost = (
+            f"Another history of this ledger, which had reached statement {length}, was dropped."
+            if ledger == statement.ledger
+            else f"All of ledger {brief(ledger)}, with {counted(length, 'statement')}, is gone."
+            for ledger, length in longest.items()
+        )
+        message = "signed for statements that git has seen and this ledger lacks."
+        self._warn("history-abandoned", statement, message, *at_most(_MOST_CHANGES, lost))
 
     def _note_acceptance(self, statement: Statement) -> None:
         """A warning is accepted as it then read: not in advance, nor once it has grown."""
@@ -134,9 +154,8 @@ class History:
         if warning not in self._accepted:
             return ""
         key, position = self._accepted[warning]
-        auditor = self._replay.state.member(key)
-        is_void = auditor.compromised_since and auditor.compromised_since <= position
-        return "" if is_void else f"{auditor} in statement {position}"
+        is_void = self._replay.is_compromised(key, position)
+        return "" if is_void else f"{self._replay.state.member(key)} in statement {position}"
 
     def _warn(self, code: str, statement: Statement, message: str, *details: str) -> None:
         author = self._replay.state.member(statement.author)
@@ -170,6 +189,15 @@ class History:
                     f" {listed(map(str, suspect), most=20)}."
                 )
                 yield Finding("warning", "compromised-key", message, suspect[-1])
+
+
+def _is_replaced(old: Json, new: Json) -> bool:
+    return any(old.get(part) != new.get(part) for part in ("table", "notes"))
+
+
+def _changes(old: Json, new: Json) -> Iterator[str]:
+    yield from note_changes(old.get("notes", {}), new.get("notes", {}))
+    yield from table_changes(old["table"], new["table"])
 
 
 def _moves(steps: list[_Step]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.history import History
 from sdgrank.ledger.audit.pins import Pins, check_pins
+from sdgrank.ledger.audit.releases import Release, Releases
 from sdgrank.ledger.audit.result import Check, Finding, error_of
 from sdgrank.ledger.client.replay import Replay, no_ledger
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
@@ -24,22 +25,32 @@ class Integrity:
     checks: Sequence[Check]
     replay: Replay | None = None
     warnings: Sequence[Finding] = ()
+    releases: Sequence[Release] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*(it for check in self.checks for it in check.findings), *self.warnings]
+
+    @property
+    def errors(self) -> list[str]:
+        return [it.message for it in self.findings if it.severity == "error"]
 
 
 def check_integrity(stores: Sequence[LedgerStore], pins: Pins) -> Integrity:
     marks = {it.length for it in pins.all}
-    sound: dict[Replay, History] = {}
+    sound: dict[Replay, tuple[History, Releases]] = {}
     faults = []
     for store in stores:
         replay = Replay(store, marks)
-        history = History(replay)
+        history, releases = History(replay), Releases(replay)
         try:
             for statement in replay.statements():
                 history.note(statement)
+                releases.note(statement)
         except BrokenLedgerError as fault:
             faults.append(error_of(fault))
         else:
-            sound[replay] = history
+            sound[replay] = history, releases
             marks.add(replay.length)
     if not sound:
         return Integrity([Check("Statements", "", faults)])
@@ -60,7 +71,8 @@ def check_integrity(stores: Sequence[LedgerStore], pins: Pins) -> Integrity:
         if all(it.outcome != "failed" for it in checks):
             raise no_ledger(longest.store)
         return Integrity([it for it in checks if it.outcome == "failed"])
-    return Integrity(checks, longest, [*sound[longest].warnings(), *_sealed(longest)])
+    history, releases = sound[longest]
+    return Integrity(checks, longest, [*history.warnings(), *_sealed(longest)], releases.all())
 
 
 def _state(replays: Sequence[Replay]) -> Check:

@@ -8,6 +8,7 @@ from sdgrank.core.errors import Severity
 from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare
 from sdgrank.ledger.audit.integrity import check_integrity
 from sdgrank.ledger.audit.pins import Pins
+from sdgrank.ledger.audit.releases import check_releases
 from sdgrank.ledger.audit.result import Audit, Check, Finding
 from sdgrank.ledger.client.recording import NO_SPEC, no_ranking
 from sdgrank.ledger.client.replay import Replay
@@ -25,9 +26,11 @@ def audit_ledger(
         skipped = [Check(name, "Needs a sound ledger", made=False) for name in _LATER_CHECKS]
         return Audit(stores[0].where, [*integrity.checks, *skipped], strict)
     claim = recorded_claim(replay, files.purposes)
+    releases = [it for it in integrity.releases if it.purpose in (files.purposes or [it.purpose])]
     checks = [
         *integrity.checks,
         *_comparison(claim, files),
+        *([check_releases(releases)] if releases else []),
         Check("History", "Nothing to warn of", integrity.warnings),
     ]
     outcomes = [it.outcomes for it in claim.rankings] if claim else []
@@ -48,8 +51,9 @@ def recorded_claim(replay: Replay, purposes: Sequence[str] = ()) -> Claim | None
     rankings = []
     for position, outcomes in sorted(by_statement.items()):
         purpose = min(outcomes)
-        table, digest = replay.evaluations[purpose].body["table"], stored[purpose]["evaluations"]
-        rankings.append(ClaimedRanking(f"statement {position}", position, digest, table, outcomes))
+        body, digest = replay.evaluations[purpose].body, stored[purpose]["evaluations"]
+        parts = body["table"], outcomes, body.get("notes", {})
+        rankings.append(ClaimedRanking(f"statement {position}", position, digest, *parts))
     source = f"statement {signed.position}"
     return Claim(source, signed.position, hash_json(signed.body["spec"]), spec, rankings)
 

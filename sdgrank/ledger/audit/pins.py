@@ -1,17 +1,19 @@
 """Every pin that an audit can find: the folder's, its earlier versions in git, the auditor's."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
-from sdgrank.core.errors import UsageError
-from sdgrank.core.git import SHALLOW, history, is_shallow
 from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.result import Check, Finding, error_of
 from sdgrank.ledger.client import pin
+from sdgrank.ledger.client.committed import Committed, committed_pins
+from sdgrank.ledger.client.dropped import ways_back
 from sdgrank.ledger.client.pin import Pin
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
+from sdgrank.ledger.stores.urls import is_url
 
 _MOST_FAULTS = 5
 
@@ -19,12 +21,12 @@ _MOST_FAULTS = 5
 @dataclass
 class Pins:
     present: list[Pin] = field(default_factory=list)
-    past: list[Pin] = field(default_factory=list)
+    past: Committed = field(default_factory=Committed)
     findings: list[Finding] = field(default_factory=list)
 
     @property
     def all(self) -> list[Pin]:
-        return [*self.present, *self.past]
+        return [*self.present, *self.past.own]
 
     @property
     def guide(self) -> Pin | None:
@@ -39,44 +41,55 @@ def gather(own_copies: Sequence[Path] = ()) -> Pins:
             pins.present.append(pin.read_pin(file))
         except BrokenLedgerError as fault:
             pins.findings.append(error_of(fault))
-    try:
-        committed = history(pin.FILE, pin.MAX_BYTES)
-        if is_shallow(pin.FILE.parent):
-            _unread(pins, SHALLOW)
-    except UsageError as error:
-        committed = []
-        if any((folder / ".git").exists() for folder in (Path.cwd(), *Path.cwd().parents)):
-            _unread(pins, str(error))
-    for commit, data in committed:
-        try:
-            pins.past.append(pin.parse_pin(data, f"{pin.FILE} at commit {commit[:10]}"))
-        except BrokenLedgerError as fault:
-            pins.findings.append(Finding("warning", "unread-history", fault.message))
+    pins.past = committed_pins(pins.guide.ledger if pins.guide else None)
+    message = f"Earlier versions of {pin.FILE} could not all be read from git."
+    for why in pins.past.unread:
+        pins.findings.append(Finding("warning", "unread-history", message, aside=why))
     return pins
 
 
 def check_pins(pins: Pins, replay: Replay) -> Check:
-    faults = []
-    for it in dict.fromkeys(pins.all):
-        try:
-            replay.check_pin(it)
-        except BrokenLedgerError as fault:
-            faults.append(error_of(fault))
-    findings = [*faults[:_MOST_FAULTS], *pins.findings]
-    if not pins.all:
+    # The ledger's own admin cannot excuse it from a pin that somebody else holds.
+    past = [it for it in pins.past.own if not replay.is_abandoned(it)]
+    binding = list(dict.fromkeys([*pins.present, *past]))
+    faults = list(islice(_faults(binding, replay), _MOST_FAULTS))
+    findings = [*faults, *islice(_orphans(pins, replay), _MOST_FAULTS), *pins.findings]
+    if not binding:
         message = (
             "There is no pin, so this audit cannot rule out that the ledger's end was cut off, "
             "that it was rolled back or forked, or that it is another ledger altogether."
         )
         return Check("Pins", "", [*findings, Finding("warning", "no-pin", message)])
     sources = [it.source for it in pins.present]
-    if pins.past:
-        sources.append(f"{counted(len(pins.past), 'version')} of {pin.FILE} in git")
-    seen = max(it.length for it in pins.all)
+    if past:
+        sources.append(f"{counted(len(past), 'version')} of {pin.FILE} in git")
+    if sources == [str(pin.FILE)] and not is_url(replay.store.where):
+        summary = (
+            f"The ledger extends {pin.FILE}, but whoever can replace one can replace both. Commit "
+            "the pin to git, or give a copy from elsewhere with --pin"
+        )
+        return Check("Pins", summary, findings, is_partial=True)
+    seen = max(it.length for it in binding)
     lag = f"; no pin has seen past statement {seen}" if seen < replay.length else ""
     return Check("Pins", f"The ledger extends {listed(sources)}{lag}", findings)
 
 
-def _unread(pins: Pins, why: str) -> None:
-    message = f"Earlier versions of {pin.FILE} could not all be read from git."
-    pins.findings.append(Finding("warning", "unread-history", message, aside=why))
+def _faults(pins: Sequence[Pin], replay: Replay) -> Iterator[Finding]:
+    for it in pins:
+        try:
+            replay.check_pin(it)
+        except BrokenLedgerError as fault:
+            aside = ways_back(it, fault) if it.commit and replay.length else ""
+            yield replace(error_of(fault), aside=aside)
+
+
+def _orphans(pins: Pins, replay: Replay) -> Iterator[Finding]:
+    head = replay.state.head()
+    orphans = (it for it in pins.past.orphans if head and it.ledger != head.ledger)
+    for it in {it.ledger: it for it in orphans if not replay.is_abandoned(it)}.values():
+        message = (
+            f"{it.source} saw another ledger, {pin.brief(it.ledger)}, which was deleted or left "
+            "behind. This ledger may have taken its place."
+        )
+        aside = "An admin can sign that it is gone, with `sdgrank ledger abandon --reason TEXT`."
+        yield Finding("warning", "ledger-gone", message, aside=aside)

@@ -38,12 +38,13 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """`summary` says what held, or why the check was not made."""
+    """`summary` says what held, or why the check was not made, or made only in part."""
 
     name: str
     summary: str
     findings: Sequence[Finding] = ()
     made: bool = True
+    is_partial: bool = False
 
     @property
     def outcome(self) -> str:
@@ -51,7 +52,7 @@ class Check:
             return "failed"
         if any(it.is_open_warning for it in self.findings):
             return "warning"
-        return "passed" if self.made else "skipped"
+        return "partial" if self.is_partial else "passed" if self.made else "skipped"
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from sdgrank.ledger.audit.result import Audit, Check, Finding
 from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ranking.canonical import to_canonical
-from sdgrank.ranking.result import FORMAT
+from sdgrank.ranking.result import FORMATS
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
 from sdgrank.spec.schema import schema_faults
@@ -37,20 +37,22 @@ def audit_saved(file: Path, files: LocalFiles, *, strict: bool) -> Audit:
         found = document["format"]
     except (ValueError, RecursionError, LookupError, TypeError):
         found = None
-    for newest in (FORMAT, verdict.FORMAT):
+    for newest in (FORMATS[-1], verdict.FORMAT):
         check_format(found, newest)
     if found == verdict.FORMAT:
         return _signed_verdict(file, data)
-    if found != FORMAT:
+    if found not in FORMATS:
         raise InputError(
-            f"{file} is not a result in the format {FORMAT}, as `sdgrank rank -o result.json` "
-            f"saves. If it is a ledger, run `sdgrank audit --ledger {file}`."
+            f"{file} is not a result, as `sdgrank rank -o result.json` saves one. "
+            f"If it is a ledger, run `sdgrank audit --ledger {file}`."
         )
     outcomes = _outcomes(file, document, files)
     spec = _committed_spec(files.spec, document["spec"])
     table = _committed_table(files, spec, document["evaluations"])
     ranking = ClaimedRanking(str(file), None, document["evaluations"], table, outcomes)
-    claim = Claim(str(file), None, document["spec"], spec, [ranking], document.get("dataset"))
+    privacy = {part: document[part] for part in ("leaks", "budgets") if part in document}
+    dataset = document.get("dataset")
+    claim = Claim(str(file), None, document["spec"], spec, [ranking], dataset, privacy)
     first = {name: winners(outcome) for name, outcome in outcomes.items()}
     return Audit(str(file), compare(claim, files), strict, winners=first)
 
@@ -85,7 +87,8 @@ def _committed_table(files: LocalFiles, spec: Spec | None, wanted: str) -> Json:
         return None
     for version in _versions(files.tables[0]):
         with suppress(InputError):
-            if hash_json(table := to_canonical(read_local([version], spec, {wanted}))) == wanted:
+            table = to_canonical(read_local([version], spec, {wanted}), spec)
+            if hash_json(table) == wanted:
                 return table
     return None
 

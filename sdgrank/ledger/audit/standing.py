@@ -1,27 +1,32 @@
 """Where one result stands with a ledger, in a few sentences for a report."""
 
 from sdgrank.core.phrases import counted, listed, quoted
+from sdgrank.ledger.audit.differences import note_changes
 from sdgrank.ledger.audit.integrity import Integrity
+from sdgrank.ledger.audit.releases import check_releases
 from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.notes import to_notes
 from sdgrank.ranking.result import Result
 
 
-def standing(result: Result, integrity: Integrity) -> tuple[bool, list[str]]:
+def standing(result: Result | None, integrity: Integrity) -> tuple[bool, list[str]]:
     """Whether the result is recorded, on a sound ledger, with no failed verdict; and why."""
-    findings = [*(it for check in integrity.checks for it in check.findings), *integrity.warnings]
-    errors = [it.message for it in findings if it.severity == "error"]
-    replay = integrity.replay
+    replay, errors = integrity.replay, integrity.errors
     if errors or not replay:
         return False, ["The ledger fails its audit, so this result is not confirmed.", *errors[:1]]
+    if not result:
+        return False, ["The ledger is sound, but there is no result to compare with it."]
     if why := _unrecorded(result, replay):
         return False, [f"This result is not recorded in the ledger: {why}."]
     positions = sorted({replay.evaluations[name].position for name in result.purposes})
     sentences = [f"This result is recorded in statement {listed(map(str, positions))}."]
     ok, verdict = _verdict(result, replay, positions[-1])
     sentences.append(verdict)
-    if warnings := sum(it.is_open_warning for it in findings):
+    if fallen := check_releases(integrity.releases).findings:
+        sentences.append(fallen[0].message)
+    if warnings := sum(it.is_open_warning for it in integrity.findings):
         sentences.append(f"`sdgrank audit --ledger` gives {counted(warnings, 'warning')}.")
-    return ok, sentences
+    return ok and not fallen, sentences
 
 
 def _unrecorded(result: Result, replay: Replay) -> str | None:
@@ -38,6 +43,9 @@ def _unrecorded(result: Result, replay: Replay) -> str | None:
             <= rankings[name].items()
         ):
             return f"statement {rankings[name]['statement']} holds other evaluations"
+        recorded = replay.evaluations[name].body.get("notes")
+        if recorded and any(note_changes(recorded, to_notes(result.evaluations))):
+            return f"statement {rankings[name]['statement']} holds other leak verdicts or budgets"
     return None
 
 
@@ -49,7 +57,7 @@ def _verdict(result: Result, replay: Replay, recorded: int) -> tuple[bool, str]:
     where = f"in statement {audit.position}"
     if not body["consistent"]:
         return False, f"The auditor {auditor} failed the audit {where}."
-    if auditor.compromised_since and auditor.compromised_since <= audit.position:
+    if replay.is_compromised(audit.author, audit.position):
         return True, f"The verdict {where} does not count: its key was declared compromised."
     only = body["purposes"] and not result.purposes.keys() <= set(body["purposes"])
     scope = f", for purpose {listed(map(quoted, body['purposes']))} only" if only else ""

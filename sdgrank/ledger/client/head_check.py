@@ -45,6 +45,11 @@ def pointed_to(store: LedgerStore, head: Head, position: int, kind: str) -> Stat
     return statement
 
 
+def hash_at(store: LedgerStore, position: int) -> str | None:
+    raw = store.statement(position)
+    return _parsed(store, position, raw).hash if raw else None
+
+
 def damaged(store: LedgerStore) -> BrokenLedgerError:
     return BrokenLedgerError(
         "state",

@@ -5,6 +5,7 @@ from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.ledger.client.recording import NO_SPEC, no_ranking
 from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.notes import with_notes
 from sdgrank.ranking.canonical import from_canonical
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.spec.model import Spec
@@ -28,7 +29,8 @@ def rankings(replay: Replay, purpose: str | None) -> Json:
 def evaluations(replay: Replay, purpose: str | None) -> Evaluations:
     outcomes = rankings(replay, purpose)
     shared_table(outcomes)
-    return from_canonical(replay.evaluations[min(outcomes)].body["table"], spec(replay))
+    body = max((replay.evaluations[name] for name in outcomes), key=lambda it: it.position).body
+    return with_notes(from_canonical(body["table"], spec(replay)), body.get("notes", {}))
 
 
 def shared_table(outcomes: Json) -> str:

@@ -18,6 +18,7 @@ from sdgrank.ledger.contract.state import Head
 FORMAT = "sdgrank-pin/1"
 FILE = Path("ledger.pin")
 MAX_BYTES = 16_384
+CONFLICT = b"<<<<<<<"
 _SHAPE: schema.Shape = {
     "where": ("a path or a URL", lambda it: isinstance(it, str) and it.isprintable()),
     "ledger": schema.HASH,
@@ -33,6 +34,7 @@ class Pin:
     length: int
     head: str
     source: str = field(default=str(FILE), compare=False)
+    commit: str = field(default="", compare=False)
 
     def check(self, where: str, head: Head | None, seen: str | None) -> None:
         """Raise unless the ledger extends this pin. `seen` is its hash at the pin's length."""
@@ -84,8 +86,11 @@ def parse_pin(data: bytes, source: str) -> Pin:
         found = document.pop("format")
     except (ValueError, RecursionError, AttributeError, KeyError, TypeError):
         fault: str | None = "It is not JSON with a `format`."
-        if b"<<<<<<<" in data:
-            fault = "It holds a merge conflict: two branches have both added to the ledger."
+        if CONFLICT in data:
+            fault = (
+                "It holds a merge conflict: two branches have both added to the ledger. Take "
+                "ledger.pin and ledger.db from the same side, then run `sdgrank ledger abandon`."
+            )
     else:
         check_format(found, FORMAT)
         wrong_format = f"Its format is {quoted(found)}, not {FORMAT}."

@@ -3,6 +3,7 @@
 from collections import deque
 
 from sdgrank.core.errors import InputError, UsageError
+from sdgrank.ledger.client.dropped import check_history
 from sdgrank.ledger.client.head_check import checked_head
 from sdgrank.ledger.client.pin import Pin
 from sdgrank.ledger.client.replay import Replay
@@ -35,6 +36,7 @@ def push(
         if not head.moved:
             roles.require(replay.state.member(key.public), "admin")
             writer = Writer(file, key, pin)
+            check_history(file, writer.head)
             # The seal cannot be undone, so first the network shows that it takes statements.
             if not held:
                 network.append(next(file.statements()), key)

@@ -1,19 +1,17 @@
 """From files to the bodies of statements, each naming the statement that it relies on."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 
 from sdgrank.core.canonical import Json, canonical_json, hash_json
 from sdgrank.core.errors import InputError
-from sdgrank.core.files import hash_file
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.ledger.client.head_check import damaged, distrusting_state, pointed_to
 from sdgrank.ledger.client.writer import Writer
 from sdgrank.ledger.contract.decisions import ranked, read_spec
+from sdgrank.ledger.contract.notes import to_notes
 from sdgrank.ledger.contract.state import RANKINGS, State
 from sdgrank.ledger.contract.statement import Statement
 from sdgrank.ranking import canonical as canonical_table
-from sdgrank.ranking.evaluations import Label
 from sdgrank.ranking.result import Result
 from sdgrank.spec.model import Spec
 
@@ -38,9 +36,11 @@ def recorded_spec(writer: Writer) -> Spec:
 
 def evaluations_body(result: Result, spec_position: int | None, reason: str) -> Json:
     is_whole = len(result.purposes) == len(result.spec.purposes)
+    notes = to_notes(result.evaluations)
     return {
         "spec": spec_position,
-        "table": canonical_table.to_canonical(result.evaluations),
+        "table": canonical_table.to_canonical(result.evaluations, result.spec),
+        **({"notes": notes} if notes else {}),
         "purposes": [] if is_whole else sorted(result.purposes),
         "result": hash_json(result.to_canonical()),
         "reason": reason,
@@ -61,28 +61,3 @@ def ranking_in_force(writer: Writer, purpose: str) -> Statement:
             if not outcome.items() <= stored.items():
                 raise damaged(writer.store)
     return statement
-
-
-def release_body(ranking: Statement, file: Path, purpose: str, generator: str, reason: str) -> Json:
-    return {
-        "evaluations": ranking.position,
-        "purpose": purpose,
-        "generator": generator,
-        "sha256": hash_file(file),
-        "reason": reason,
-    }
-
-
-def unevaluated(release: Json, ranking: Statement) -> str | None:
-    """Why a released file is not known to be one that was measured for its generator."""
-    rows: Sequence[Json] = ranking.body["table"]["rows"]
-    labels = [Label(*row[: len(Label._fields)]) for row in rows]
-    owners = sorted({it.generator for it in labels if it.sha256 == release["sha256"]})
-    generator, source = release["generator"], f"statement {ranking.position}"
-    if generator in owners:
-        return None
-    if owners:
-        return f"In {source} that file is the output of {listed(map(quoted, owners))}."
-    if any(it.sha256 for it in labels if it.generator == generator):
-        return f"It is none of the files of {quoted(generator)} that {source} evaluated."
-    return f"The table of {source} has no `sha256` for {quoted(generator)} to check it against."

@@ -10,7 +10,7 @@ from sdgrank.ledger.client.pin import Pin
 from sdgrank.ledger.contract import apply as contract
 from sdgrank.ledger.contract.decisions import read_spec
 from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, BrokenLedgerError, RefusalError
-from sdgrank.ledger.contract.state import HEAD, MEMBER, RANKINGS, SPEC, Member, State
+from sdgrank.ledger.contract.state import ABANDONED, HEAD, MEMBER, RANKINGS, SPEC, Member, State
 from sdgrank.ledger.contract.statement import Statement, parse
 from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.spec.model import Spec
@@ -26,6 +26,7 @@ class Replay:
         self.store = store
         self.length = 0
         self.hashes: dict[int, str] = {}
+        self.first: Statement | None = None
         self.spec_statement: Statement | None = None
         self.evaluations: dict[str, Statement] = {}  # by purpose
         self.last_audit: Statement | None = None
@@ -60,6 +61,14 @@ class Replay:
             raise fault
         if not self.length:
             raise no_ledger(self.store)
+
+    def is_abandoned(self, pin: Pin) -> bool:
+        return bool(self.state.raw(ABANDONED + pin.head))
+
+    def is_compromised(self, key: str, position: int) -> bool:
+        """Whether an admin has declared that the key was in the wrong hands at this statement."""
+        since = self.state.member(key).compromised_since
+        return since is not None and since <= position
 
     def check_pin(self, pin: Pin) -> None:
         pin.check(self.store.where, self.state.head(), self.hashes.get(pin.length))
@@ -113,7 +122,9 @@ class Replay:
         self.length = statement.position
         if statement.position in self._marks:
             self.hashes[statement.position] = statement.hash
-        if statement.kind == "spec":
+        if statement.kind == "genesis":
+            self.first = statement
+        elif statement.kind == "spec":
             self.spec_statement, self.evaluations = statement, {}
         elif statement.kind == "evaluations":
             assert self.spec_statement

@@ -1,7 +1,7 @@
 """The contract's rules for taking something back. Nothing is erased: a later statement says so."""
 
 from sdgrank.ledger.contract.refusal import UNCHANGED, RefusalError
-from sdgrank.ledger.contract.state import ABANDONED, RELEASES, Head, State
+from sdgrank.ledger.contract.state import ABANDONED, RELEASES, WITHDRAWN, Head, State
 from sdgrank.ledger.contract.statement import Statement
 
 
@@ -10,7 +10,10 @@ def withdraw(state: State, head: Head, statement: Statement) -> None:
     _require_reason(statement)
     if (position := statement.body["release"]) >= statement.position:
         raise RefusalError("stale", f"There is no statement {position} to withdraw.")
-    state.set(RELEASES, {key: at for key, at in state.get(RELEASES).items() if at != position})
+    if earlier := state.get(key := f"{WITHDRAWN}{position}"):
+        raise RefusalError(UNCHANGED, f"Statement {earlier['statement']} already withdraws it.")
+    state.set(key, {"statement": statement.position})
+    state.set(RELEASES, {it: at for it, at in state.get(RELEASES).items() if at != position})
 
 
 def abandon(state: State, head: Head, statement: Statement) -> None:

@@ -8,6 +8,7 @@ from sdgrank.core.errors import InputError, ProblemsError
 from sdgrank.core.phrases import listed, ordinal, quoted, suggestion
 from sdgrank.core.versions import check_format
 from sdgrank.ledger.contract import limits
+from sdgrank.ledger.contract.notes import check_notes
 from sdgrank.ledger.contract.refusal import UNCHANGED, RefusalError, refusing_newer
 from sdgrank.ledger.contract.state import RANKINGS, RELEASES, SPEC, Head, State
 from sdgrank.ledger.contract.statement import Statement
@@ -52,13 +53,17 @@ def set_evaluations(state: State, head: Head, statement: Statement) -> None:
     if hash_json(result) != body["result"]:
         reason = "The result that it claims does not follow from its table and the spec."
         raise RefusalError("false-result", reason)
-    rankings, table = state.get(RANKINGS), result["evaluations"]
+    hashes = {"evaluations": result["evaluations"]}
+    if "notes" in body:
+        check_notes(body["notes"], body["table"])
+        hashes["notes"] = hash_json(body["notes"])
+    rankings = state.get(RANKINGS)
     standing = [rankings.get(name, {}) for name in result["purposes"]]
-    if all(it.get("evaluations") == table for it in standing):
+    if all(it.get(key) == hashes.get(key) for it in standing for key in ("evaluations", "notes")):
         since = max(it["statement"] for it in standing)
         raise RefusalError(UNCHANGED, f"Statement {since} already records these evaluations.")
     for name, outcome in result["purposes"].items():
-        rankings[name] = {**outcome, "statement": statement.position, "evaluations": table}
+        rankings[name] = {**outcome, "statement": statement.position, **hashes}
     state.set(RANKINGS, rankings)
     limits.check_rankings(len(state.changes[RANKINGS]))
 
@@ -94,12 +99,13 @@ def release(state: State, head: Head, statement: Statement) -> None:
     if identity in releases:
         reason = f"Statement {releases[identity]} already records this release."
         raise RefusalError(UNCHANGED, reason)
-    _check_choice(outcome, body["generator"], body["purpose"], body["reason"])
+    has_reason = bool(body["reason"].strip())
+    check_choice(outcome, body["generator"], body["purpose"], has_reason=has_reason)
     latest = sorted(releases.items(), key=lambda item: item[1])[1 - RELEASES_REMEMBERED :]
     state.set(RELEASES, {**dict(latest), identity: statement.position})
 
 
-def _check_choice(outcome: Json, generator: str, purpose: str, reason: str) -> None:
+def check_choice(outcome: Json, generator: str, purpose: str, *, has_reason: bool) -> None:
     subject, scope = quoted(generator), f"purpose {quoted(purpose)}"
     for it in (it for it in outcome["excluded"] if it["generator"] == generator):
         message = f"{subject} is excluded from {scope}: it fails {listed(it['failed'])}."
@@ -108,7 +114,7 @@ def _check_choice(outcome: Json, generator: str, purpose: str, reason: str) -> N
     if generator not in places:
         hint = suggestion(generator, list(places)[: limits.MOST_SUGGESTIONS])
         raise RefusalError("not-ranked", f"{subject} is not ranked for {scope}. {hint}")
-    if places[generator] > 1 and not reason.strip():
+    if places[generator] > 1 and not has_reason:
         message = f"{subject} ranks {ordinal(places[generator])} for {scope}, so it needs a reason."
         raise RefusalError("needs-reason", f"{message} Give --reason.")
 

@@ -84,9 +84,13 @@ BODIES: Mapping[str, Shape] = {
     },
     "audit": {"through": POSITION, **VERDICT},
     "moved": {"to": _matching("a URL without credentials", "https?://[^@?#]{1,1000}")},
+}
+BODIES_2: Mapping[str, Shape] = {
+    "evaluations": {**BODIES["evaluations"], "notes": _OBJECT},
     "withdraw": {"release": POSITION, "reason": TEXT},
     "abandon": {"pins": _list_of("pins", _is_pin), "reason": TEXT},
 }
+_KINDS = list({**BODIES, **BODIES_2})
 SIGNED: Shape = {
     "format": _NAME,
     "body": _OBJECT,
@@ -100,7 +104,7 @@ ENVELOPE: Shape = {
     "ledger": _or_null(HASH),
     "position": POSITION,
     "previous": _or_null(HASH),
-    "kind": _matching(listed(BODIES, "or"), "|".join(BODIES)),
+    "kind": _matching(listed(_KINDS, "or", len(_KINDS)), "|".join(_KINDS)),
 }
 
 

@@ -15,6 +15,7 @@ SPEC = "spec"
 RANKINGS = "rankings"
 RELEASES = "releases"
 MEMBER = "member/"
+WITHDRAWN = "withdrawn/"
 ABANDONED = "abandoned/"
 
 Read = Callable[[str], bytes | None]

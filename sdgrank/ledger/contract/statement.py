@@ -8,9 +8,8 @@ from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import Head
 
-FORMATS = ("sdgrank-statement/1", "sdgrank-statement/2")
-# Each kind keeps the format that brought it in, so an older release reads all that it can.
-_SECOND_KINDS = ("withdraw", "abandon")
+_BODIES = {"sdgrank-statement/1": schema.BODIES, "sdgrank-statement/2": schema.BODIES_2}
+FORMATS = tuple(_BODIES)
 
 
 @dataclass(frozen=True)
@@ -29,16 +28,12 @@ class Statement:
     raw: bytes = field(repr=False)
 
 
-def _format_of(kind: str) -> str:
-    return FORMATS[kind in _SECOND_KINDS]
-
-
 def parse(raw: bytes) -> Statement:
     """All the checks that need no state. Whatever the bytes, raises nothing but RefusalError."""
     document, digest = signed.open_signed(raw, FORMATS, schema.ENVELOPE)
-    if document["format"] != (expected := _format_of(document["kind"])):
-        raise RefusalError("malformed", f"A statement of its kind has the format {expected}.")
-    schema.check(document["body"], schema.BODIES[document["kind"]])
+    if not (shape := _BODIES[document["format"]].get(document["kind"])):
+        raise RefusalError("malformed", f"The format {document['format']} has no such `kind`.")
+    schema.check(document["body"], shape)
     marks_of_the_first = {
         document["kind"] == "genesis",
         document["position"] == 1,
@@ -54,8 +49,10 @@ def parse(raw: bytes) -> Statement:
 
 def sign(head: Head | None, kind: str, body: Json, key: Key, time: str) -> bytes:
     """The statement that follows `head`; with no head, the first."""
+    # The earliest format that can hold it, so that an older release reads all that it can.
+    is_second = kind in schema.BODIES_2 and (kind not in schema.BODIES or "notes" in body)
     fields = {
-        "format": _format_of(kind),
+        "format": FORMATS[is_second],
         "ledger": head and head.ledger,
         "position": head.length + 1 if head else 1,
         "previous": head and head.hash,

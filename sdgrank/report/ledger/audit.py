@@ -20,6 +20,7 @@ _MARKS = {
     "passed": ("ok", terminal.GOOD),
     "failed": ("FAIL", f"bold {terminal.BAD}"),
     "warning": ("warn", terminal.CAUTION),
+    "partial": ("part", terminal.CAUTION),
     "skipped": ("-", terminal.QUIET),
 }
 

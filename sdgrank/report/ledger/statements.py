@@ -13,9 +13,12 @@ from sdgrank.ledger.client.writer import Receipt
 from sdgrank.ledger.contract.signing import short
 from sdgrank.ledger.contract.state import Member
 from sdgrank.ledger.contract.statement import Statement
+from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.result import Standing
+from sdgrank.report.ranking.scores import ScoreFormat
 from sdgrank.report.ranking.summary import standings
 from sdgrank.report.toolkit import blocks, terminal
+from sdgrank.spec.model import Spec
 
 
 def summary(statement: Statement) -> str:
@@ -42,6 +45,10 @@ def summary(statement: Statement) -> str:
             outcome = "passed" if body["consistent"] else "failed"
             accepts = f"; accepts {listed(body['accepted'])}" if body["accepted"] else ""
             return f"Audit {outcome} through statement {body['through']}{accepts}"
+        case "withdraw":
+            return f"Withdraws the release of statement {body['release']}"
+        case "abandon":
+            return f"Abandons {counted(len(body['pins']), 'pin')} that the ledger does not extend"
     return f"Moves to {body['to']}"
 
 
@@ -88,20 +95,22 @@ def clock_time(signed: str) -> str:
     return f"{signed.replace('T', ' ').removesuffix('Z')} UTC"
 
 
-def ranking_sections(rankings: Mapping[str, Json]) -> list[blocks.Section]:
-    return [
-        blocks.Section(f"Purpose {name}", f"statement {it['statement']}", list(_ranking(it)))
-        for name, it in rankings.items()
-    ]
+def ranking_sections(
+    spec: Spec, rankings: Mapping[str, Json], tables: Mapping[str, Evaluations]
+) -> Iterator[blocks.Section]:
+    for name, it in rankings.items():
+        parts = _ranking(it, ScoreFormat.of(spec, spec.purposes[name]), tables[name])
+        yield blocks.Section(f"Purpose {name}", f"statement {it['statement']}", list(parts))
 
 
-def _ranking(outcome: Json) -> Iterator[blocks.Block]:
+def _ranking(outcome: Json, shown: ScoreFormat, table: Evaluations) -> Iterator[blocks.Block]:
     if ranked := outcome["ranking"]:
-        yield standings(
-            [Standing(it["generator"], it["rank"], Fraction(it["exact"])) for it in ranked]
-        )
+        places = [Standing(it["generator"], it["rank"], Fraction(it["exact"])) for it in ranked]
+        yield standings(places, shown, table.leak_verdicts)
     else:
         yield blocks.Paragraph("No generator meets the requirements.")
+    if runner_up := outcome.get("too_close"):
+        yield blocks.Paragraph(f"Too close to call: {runner_up} trails by no more than chance.")
     if excluded := outcome["excluded"]:
         reasons = [f"{it['generator']}: it fails {listed(it['failed'])}." for it in excluded]
         yield blocks.Bullets(reasons, "Excluded")

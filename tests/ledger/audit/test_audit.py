@@ -162,8 +162,6 @@ class TestWarnings:
         [
             ("mice_lr", "a", {}),
             ("bn", "b", {"release-not-first:7": 'ranks 6th, behind "mice_lr"'}),
-            ("mice_lr", "b", {"release-not-evaluated:7": 'the output of "bn"'}),
-            ("mice_lr", "c", {"release-not-evaluated:7": "none of the files"}),
         ],
     )
     def test_releases(self, ledger, warnings, generator, file, expected):
@@ -173,6 +171,17 @@ class TestWarnings:
         found = warnings(chain)
         assert found.keys() == expected.keys()
         assert all(words in found[name] for name, words in expected.items())
+
+    @pytest.mark.parametrize(("file", "words"), [("b", 'output of "bn"'), ("c", "none of the")])
+    def test_another_file_fails_unless_an_auditor_has_accepted_it(
+        self, ledger, warnings, file, words
+    ):
+        chain = ledger.copy(5)
+        chain.evaluations(with_files(mice_lr="a" * 64, bn="b" * 64))
+        chain.release(sha256=file * 64)
+        assert words in warnings(chain, status=1)["release-other-file:7"]
+        chain.audit(accepted=["release-not-evaluated:7"])
+        warnings(chain, "--strict")
 
     def test_no_pin(self, ledger, findings):
         Path("ledger.pin").unlink()
@@ -265,7 +274,8 @@ class TestReports:
     def test_the_checklist(self, ledger, run):
         lines = run("audit", "--ledger").stdout.splitlines()
         names = ["Statements", "State", "Pins", "Spec", "Evaluations", "Ranking", "History"]
-        assert [line.split()[:2] for line in lines[2:9]] == [["ok", name] for name in names]
+        marked = [line.split()[:2] for line in lines[2 : lines.index("Roles")] if line[2:3].strip()]
+        assert marked == [["part" if name == "Pins" else "ok", name] for name in names]
         assert lines[-1] == "Audit passed."
         assert any(
             line.split()[:2] == ["auditor", "auditor"] and "founder" in line for line in lines

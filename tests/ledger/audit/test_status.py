@@ -6,14 +6,14 @@ import pytest
 
 import sdgrank
 from sdgrank.core.errors import UnfinishedError
-from sdgrank.ledger.audit.status import ledger_status
+from sdgrank.ledger.audit.status import ledger_record
 from sdgrank.ledger.stores import location as where
 from tests.ledger.chain import AUDITOR, Chain, write_rows
 from tests.ledger.conformance import change
 
 
 def status(**options):
-    found = ledger_status(sdgrank.rank("spec.yaml", "evaluations.csv", **options))
+    found = ledger_record(sdgrank.rank("spec.yaml", "evaluations.csv", **options))
     return found and (found.ok, " ".join(found.sentences))
 
 

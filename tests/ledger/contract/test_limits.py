@@ -11,11 +11,12 @@ from sdgrank.core.canonical import canonical_json
 from sdgrank.core.errors import InputError
 from sdgrank.ledger.contract import limits
 from sdgrank.ledger.contract.decisions import ranked, read_spec
+from sdgrank.ledger.contract.notes import check_notes
 from sdgrank.ledger.contract.statement import parse
 from sdgrank.ranking.evaluations import Evaluations, Label
 from sdgrank.spec.document import Document
 from tests.building import spec_from
-from tests.ledger.chain import AUDITOR, FOUNDER, Chain
+from tests.ledger.chain import AUDITOR, FOUNDER, Chain, some_hash
 
 MIB = 2**20
 PURPOSE = {"indicators": {"u": "1"}, "desired": {"m": "1"}}
@@ -97,6 +98,17 @@ def audit(**changes):
     return statement("audit", body | changes)
 
 
+def detail(length):
+    rows = [["g", "", "", False, "", "1"]]
+    notes = {"leaks": [["g", "", "", "found", 1, None, "x" * length]], "budgets": []}
+    return check_notes(notes, {"rows": rows})
+
+
+def abandoning(count):
+    pin = {"ledger": some_hash("a"), "length": 1, "head": some_hash("a")}
+    return statement("abandon", {"pins": [pin] * count, "reason": "x"})
+
+
 LIMITS = {
     "metrics": (2000, lambda n: recorded(metrics=metrics(n))),
     "purposes": (500, lambda n: recorded(purposes=named(n, PURPOSE))),
@@ -132,6 +144,8 @@ LIMITS = {
             2, database=named(n - 1, {"person": "false"}) | {"people": {"person": "true"}}
         ),
     ),
+    "2: detail of a verdict": (4000, detail),
+    "2: pins abandoned": (1000, abandoning),
     "2: cells": (500_000, cells(2)),
     "2: steps": (5000, work(2)),
     "2: steps with rounding": (1000, work(2, precision="1")),

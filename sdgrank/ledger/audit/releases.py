@@ -1,0 +1,200 @@
+"""Every release, and whether it still stands after all that the ledger has recorded since."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from sdgrank.core.canonical import Json
+from sdgrank.core.phrases import counted, listed, quoted
+from sdgrank.ledger.audit.result import Check, Finding
+from sdgrank.ledger.client.evaluated import Evaluated, dangers
+from sdgrank.ledger.client.replay import Replay
+from sdgrank.ledger.contract.statement import Statement
+from sdgrank.ranking import leak_verdict
+from sdgrank.ranking.evaluations import Budget
+from sdgrank.ranking.leak_verdict import LeakVerdict
+
+WITHDRAWN = "withdrawn"
+_MOST_FAULTS = 50
+
+
+@dataclass(frozen=True)
+class Release:
+    """`status` is `stands`, `withdrawn`, or the code under which an audit fails it."""
+
+    position: int
+    purpose: str
+    generator: str
+    sha256: str
+    reason: str
+    time: str
+    signer: str
+    key: str
+    hash: str
+    status: str
+    why_not: str
+    cautions: tuple[str, ...]
+    leak: LeakVerdict | None
+    budget: Budget | None
+
+    @property
+    def stands(self) -> bool:
+        return not self.why_not
+
+    @property
+    def epsilon(self) -> Decimal | None:
+        return self.budget.epsilon if self.budget else None
+
+
+@dataclass
+class _Known:
+    """The latest word on one file for one purpose. A table that is silent on it changes nothing."""
+
+    exclusion: str = ""
+    leak: LeakVerdict | None = None
+    budget: Budget | None = None
+
+
+@dataclass
+class _Signed:
+    statement: Statement
+    known: _Known
+    dangers: Mapping[str, str]
+    """Those that the manager knew of."""
+    mismatch: str
+    cautions: list[str]
+    withdrawal: Statement | None = None
+    acceptances: list[tuple[str, int]] = field(default_factory=list)
+
+
+class Releases:
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._signed: dict[int, _Signed] = {}
+        self._known: dict[tuple[str, str, str], _Known] = {}  # by purpose, generator and hash
+
+    def note(self, statement: Statement) -> None:
+        """Call with each statement, just after the replay has applied it."""
+        body = statement.body
+        match statement.kind:
+            case "release":
+                self._note_release(statement)
+            case "evaluations" if self._known:
+                self._note_evaluations(statement)
+            case "withdraw" if body["release"] in self._signed:
+                self._signed[body["release"]].withdrawal = statement
+            case "audit":
+                for code, _, at in (it.partition(":") for it in body["accepted"]):
+                    signed = at.isdecimal() and self._signed.get(int(at))
+                    if signed and code == "release-not-evaluated":
+                        signed.acceptances.append((statement.author, statement.position))
+
+    def all(self) -> list[Release]:
+        ranked = {name: _ranked(it) for name, it in self._replay.rankings.items()}
+        return [self._judged(it, ranked) for it in self._signed.values()]
+
+    def _note_release(self, statement: Statement) -> None:
+        body = statement.body
+        purpose, generator, sha256 = body["purpose"], body["generator"], body["sha256"]
+        table = Evaluated(self._replay.evaluations[purpose])
+        known = self._known.setdefault((purpose, generator, sha256), _Known())
+        known.exclusion = ""
+        _learn(known, table, generator)
+        mismatch = table.mismatch(generator, sha256)
+        cautions = [] if table.has(generator, sha256) else [mismatch or table.untied(generator)]
+        self._signed[statement.position] = _Signed(
+            statement, known, table.dangers(generator), mismatch, cautions
+        )
+
+    def _note_evaluations(self, statement: Statement) -> None:
+        table, rankings = Evaluated(statement), self._replay.rankings
+        outcomes = {name: it for name, it in rankings.items() if it["statement"] == table.position}
+        ranked = {name: _ranked(it) for name, it in outcomes.items()}
+        failed = {
+            name: {each["generator"]: each["failed"] for each in it["excluded"]}
+            for name, it in outcomes.items()
+        }
+        assert self._replay.spec_statement
+        in_spec = self._replay.spec_statement.body["spec"]["purposes"]
+        for (purpose, generator, sha256), known in self._known.items():
+            # A new name must not hide an exclusion, be it the generator's or the purpose's.
+            owners = table.owners(sha256)
+            name = owners[0] if owners and generator not in owners else generator
+            scope = [purpose] if purpose in in_spec else list(in_spec)
+            # A better file from the same generator says nothing for the one that is out.
+            is_about_the_file = bool(owners) or not table.files.get(name)
+            if all(name in failed.get(it, ()) for it in scope):
+                known.exclusion = (
+                    f"Statement {table.position} excludes {quoted(name)} from purpose "
+                    f"{quoted(scope[0])}: it fails {listed(failed[scope[0]][name])}."
+                )
+            elif is_about_the_file and name in ranked.get(purpose, ()):
+                known.exclusion = ""
+            if is_about_the_file:
+                _learn(known, table, name)
+
+    def _judged(self, signed: _Signed, ranked: Mapping[str, set[str]]) -> Release:
+        statement, body, known = signed.statement, signed.statement.body, signed.known
+        status, why_not = next(self._faults(signed), ("stands", ""))
+        cautions = list(signed.cautions)
+        if not why_not and body["generator"] not in ranked.get(body["purpose"], ()):
+            cautions.append("Under the spec in force, its generator is not ranked for its purpose.")
+        return Release(
+            statement.position,
+            **{name: body[name] for name in ("purpose", "generator", "sha256", "reason")},
+            time=statement.time,
+            signer=str(self._replay.state.member(statement.author)),
+            key=statement.author,
+            hash=statement.hash,
+            status=status,
+            why_not=why_not,
+            cautions=tuple(cautions),
+            leak=known.leak,
+            budget=known.budget,
+        )
+
+    def _faults(self, signed: _Signed) -> Iterator[tuple[str, str]]:
+        replay, known = self._replay, signed.known
+        if it := signed.withdrawal:
+            reason = quoted(it.body["reason"], 300)
+            yield WITHDRAWN, f"Statement {it.position} withdraws it. The reason given: {reason}."
+        if signed.mismatch and all(replay.is_compromised(*it) for it in signed.acceptances):
+            yield "release-other-file", f"It is not the file that was evaluated. {signed.mismatch}"
+        if known.exclusion:
+            yield "release-excluded", known.exclusion
+        for kind, sentence in dangers(known.leak, known.budget).items():
+            if kind not in signed.dangers:
+                yield "release-unsafe", f"Other tests of the file speak against it. {sentence}"
+        if replay.is_compromised(signed.statement.author, signed.statement.position):
+            yield "release-compromised", "The key that signed it was declared compromised."
+
+
+def check_releases(releases: Sequence[Release]) -> Check:
+    withdrawn = sum(it.status == WITHDRAWN for it in releases)
+    findings = [
+        Finding(
+            "error",
+            it.status,
+            f"The release of {quoted(it.generator)} for purpose {quoted(it.purpose)} in statement "
+            f"{it.position} does not stand. {it.why_not}",
+            it.position,
+            aside=f"Recall the file, then `sdgrank record withdrawal {it.position} --reason TEXT`.",
+        )
+        for it in releases
+        if not it.stands and it.status != WITHDRAWN
+    ]
+    standing = counted(len(releases) - withdrawn, "release stands", "releases stand")
+    summary = f"{standing}; {withdrawn} withdrawn" if withdrawn else standing
+    return Check("Releases", summary, findings[:_MOST_FAULTS])
+
+
+def _learn(known: _Known, table: Evaluated, generator: str) -> None:
+    leak, budget = table.leaks.get(generator), table.budgets.get(generator)
+    if leak and (leak.finding is not leak_verdict.Finding.NOT_TESTED or not known.leak):
+        known.leak = leak
+    if budget and (budget.epsilon_lower_bound is not None or not known.budget):
+        known.budget = budget
+
+
+def _ranked(outcome: Json) -> set[str]:
+    return {it["generator"] for it in outcome["ranking"]}

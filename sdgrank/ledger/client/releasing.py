@@ -1,0 +1,69 @@
+"""Signing a release and taking one back, with the checks that the contract cannot make."""
+
+from pathlib import Path
+
+from sdgrank.core.errors import InputError
+from sdgrank.core.files import hash_path, line_end_hint
+from sdgrank.core.phrases import quoted
+from sdgrank.ledger.client.evaluated import Evaluated
+from sdgrank.ledger.client.head_check import distrusting_state, pointed_to
+from sdgrank.ledger.client.recording import ranking_in_force
+from sdgrank.ledger.client.writer import Receipt, Writer
+from sdgrank.ledger.contract.decisions import check_choice
+from sdgrank.ledger.contract.refusal import RefusalError
+from sdgrank.ledger.contract.state import RANKINGS, RELEASES, State
+from sdgrank.ledger.contract.statement import Statement, parse
+from sdgrank.ranking.result import Result
+
+
+def release(
+    writer: Writer, file: Path, purpose: str, generator: str, reason: str
+) -> tuple[Receipt, Evaluated]:
+    """Refuses a file that is not the one evaluated, and a known leak that has no reason."""
+    evaluated, sha256 = Evaluated(ranking_in_force(writer, purpose)), hash_path(file)
+    body = {
+        "evaluations": evaluated.position,
+        "purpose": purpose,
+        "generator": generator,
+        "sha256": sha256,
+        "reason": reason,
+    }
+    dangers = " ".join(evaluated.dangers(generator).values())
+    try:
+        outcome = State(writer.store.read).get(RANKINGS)[purpose]
+        # A missing reason is left to the contract, which first looks for the same release.
+        check_choice(outcome, generator, purpose, has_reason=True)
+    except RefusalError as refusal:
+        raise RefusalError(refusal.code, f"{refusal.reason} {dangers}".strip()) from None
+    if why := evaluated.mismatch(generator, sha256):
+        fix = line_end_hint(file, *evaluated.files.get(generator, ())) or (
+            "Release the very file that was measured, which a study saves with --keep; or "
+            "evaluate this one, and record that table."
+        )
+        raise InputError(f"{file} is not the file that was evaluated. {why} {fix}")
+    if dangers and not reason.strip():
+        raise InputError(
+            f"{quoted(generator)} meets the spec, but the recorded tests speak against it. "
+            f"{dangers} To release it all the same, give --reason; audits will warn of it."
+        )
+    return writer.record("release", body), evaluated
+
+
+def withdraw(writer: Writer, position: int, reason: str) -> Receipt:
+    raw = position <= writer.head.length and writer.store.statement(position)
+    if not raw or parse(raw).kind != "release":
+        raise InputError(
+            f"Statement {position} is not a release. `sdgrank ledger show releases` lists them."
+        )
+    return writer.record("withdraw", {"release": position, "reason": reason})
+
+
+def excluded_releases(writer: Writer, result: Result) -> list[Statement]:
+    """Of the releases that the contract remembers, those that this result excludes."""
+    excluded = {
+        (name, each.generator) for name, it in result.purposes.items() for each in it.excluded
+    }
+    with distrusting_state(writer.store):
+        positions = sorted(State(writer.store.read).get(RELEASES).values()) if excluded else []
+        recent = [pointed_to(writer.store, writer.head, it, "release") for it in positions]
+    return [it for it in recent if (it.body["purpose"], it.body["generator"]) in excluded]
