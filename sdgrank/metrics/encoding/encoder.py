@@ -106,7 +106,7 @@ def learn(data: Data, roles: Roles) -> Encoded:
     known: list[Vocabulary | Floats] = []
     for reading in readings:
         it = reading.typing
-        cells = data.cells(it.name, missing)
+        cells = reading.cells or data.cells(it.name, missing)
         if reading.numbers is not None:
             column, numbers, distinct = numeric.learn_numbers(it.name, it.kind, reading.numbers)
             columns.append(column)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 ISO = "ISO8601"
@@ -90,13 +92,16 @@ class AmbiguousOrderError(ValueError):
 
 
 def parse_dates(
-    texts: Sequence[str], formats: str, latest_year: int | None = None
+    texts: "Sequence[str] | pa.StringArray", formats: str, latest_year: int | None = None
 ) -> NDArray[np.float64]:
     """Seconds since 1970 in UTC, or NaN. Raises ValueError if a format is malformed."""
     import pandas as pd
 
-    has_words = re.search(r"[^\W\d]{2}", "\n".join(texts))
-    plain = np.array(list(map(_in_english, texts)) if has_words else texts, object)
+    array = pa.array(texts, pa.string())
+    plain = array.to_numpy(zero_copy_only=False)
+    worded = np.flatnonzero(pc.match_substring_regex(array, r"\pL\pL"))
+    # pandas takes `now` and `today` for dates.
+    plain[worded] = ["" if it in ("now", "today") else _in_english(it) for it in plain[worded]]
     seconds = np.full(len(plain), np.nan)
     for given in formats.split(OR):
         format_ = given if given == ISO else _in_english(given)
@@ -105,7 +110,9 @@ def parse_dates(
             format_ = format_.replace("%Z", "%z")
         todo = np.isnan(seconds)
         try:
-            moments = pd.to_datetime(plain[todo], format=format_, errors="coerce", utc=True)
+            moments = pd.to_datetime(
+                plain[todo], format=format_, errors="coerce", utc=True, cache=False
+            )
         except re.error as error:
             raise ValueError(str(error)) from None
         moments = moments.tz_localize(None)
@@ -117,8 +124,6 @@ def parse_dates(
         start = np.datetime64("1900" if is_time_of_day else "1970", "s")
         elapsed = moments.to_numpy().astype("datetime64[us]") - start
         seconds[todo] = elapsed / np.timedelta64(1, "s")
-    # pandas takes `now` and `today` for dates.
-    seconds[np.isin(plain, ["now", "today"])] = np.nan
     return np.round(seconds, 3)
 
 

@@ -16,6 +16,7 @@ from sdgrank.tables.io.missing import MISSING_MARKS
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+_SAMPLE, _SAMPLED_ROWS = 200, 10_000
 
 
 class Declared(Enum):
@@ -61,19 +62,22 @@ class Cells:
     @cached_property
     def _dictionary(self) -> tuple[pa.Array, NDArray[np.int32]]:
         """The values in order of first appearance, and each row's place among them."""
-        array = self.array.cast(pa.string()) if pa.types.is_null(self.array.type) else self.array
-        is_encoded = pa.types.is_dictionary(array.type)
-        whole = array.combine_chunks() if is_encoded else None
-        keys = pa.chunked_array([whole.indices]) if whole is not None else array
-        encoded = pc.dictionary_encode(keys, null_encoding="encode").combine_chunks()
-        values = encoded.dictionary if whole is None else whole.dictionary.take(encoded.dictionary)
+        array, words = self.array, None
+        if pa.types.is_dictionary(array.type):
+            array = array.unify_dictionaries()
+            words = array.chunk(0).dictionary
+            array = pa.chunked_array([chunk.indices for chunk in array.chunks])
+        elif self.is_text or pa.types.is_null(array.type):
+            array = array.cast(_text_type(array.nbytes))
+        encoded = pc.dictionary_encode(array, null_encoding="encode").combine_chunks()
+        values = encoded.dictionary if words is None else words.take(encoded.dictionary)
         return values, encoded.indices.to_numpy()
 
     @cached_property
     def distinct(self) -> pa.StringArray:
         """Each value once, as trimmed text; a null is empty text."""
         values = self._dictionary[0]
-        text = values.cast(pa.string())
+        text = values if self.is_text else values.cast(pa.string())
         if pa.types.is_floating(values.type):
             # SAS stores ids as floats, which Arrow would write as 1.2345678901e+10.
             numbers = as_numpy(values)
@@ -115,17 +119,37 @@ class Cells:
     @cached_property
     def sample(self) -> list[str]:
         """Some of `present`, from all over the column: enough to rule a reading out."""
-        return spaced(self.present, 200)
+        step = len(self.array) // _SAMPLED_ROWS
+        if step > 1:  # Finding every distinct value of a long column is slow.
+            rows = take(self.array, np.arange(0, len(self.array), step))
+            if len(thinned := replace(self, array=rows).present) >= _SAMPLE:
+                return spaced(thinned, _SAMPLE)
+        return spaced(self.present, _SAMPLE)
 
     def text(self) -> pa.StringArray:
         """Each row's trimmed text, or null where it is missing."""
-        return pc.if_else(self.is_missing, None, self.distinct).take(self.positions)
+        size = as_numpy(pc.binary_length(self.distinct)) @ self.counts
+        text = pc.if_else(self.is_missing, None, self.distinct).cast(_text_type(size))
+        return text.take(self.positions)
 
     def spread(self, read: Floats) -> Parsed:
         """From a number for each of `distinct`, NaN where it has none, to one for each row."""
         unread = np.isnan(read) & ~self.is_missing
         values = np.where(self.is_missing, np.nan, read)[self.positions]
         return Parsed(values, unread if unread.any() else None)
+
+
+def _text_type(size: int) -> pa.DataType:
+    """One array of Arrow's usual text holds less than 2 GiB."""
+    return pa.large_string() if size > 2**30 else pa.string()
+
+
+def take(array: pa.ChunkedArray, rows: NDArray[np.intp]) -> pa.ChunkedArray:
+    """These rows, which must be in order. Arrow would first copy the whole column."""
+    starts = np.cumsum([0, *map(len, array.chunks)])
+    parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    chunks = zip(array.chunks, parts, starts, strict=False)
+    return pa.chunked_array([it.take(part - start) for it, part, start in chunks], array.type)
 
 
 def spaced(text: pa.StringArray, most: int) -> list[str]:

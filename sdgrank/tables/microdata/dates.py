@@ -60,14 +60,16 @@ def read_dates(
     if may_be_durations(cells):
         return replace(read_durations(cells), format=None)
     # Dates that were stored as numbers have lost a leading zero, or gained a decimal.
-    text = pc.replace_substring_regex(cells.distinct, r"^(\d{7,8})\.0$", r"\1")
-    text = pc.replace_substring_regex(text, r"^(\d{7})$", r"0\1")
+    text = cells.distinct
+    if any(re.fullmatch(r"\d{7,8}(\.0)?", it) for it in cells.sample):
+        text = pc.replace_substring_regex(text, r"^(\d{7,8})\.0$", r"\1")
+        text = pc.replace_substring_regex(text, r"^(\d{7})$", r"0\1")
     year = latest_year or date.today().year
 
     def read(formats: str | None) -> Parsed:
         formats = formats or dates.ISO
         try:
-            parsed = cells.spread(dates.parse_dates(text.to_pylist(), formats, year))
+            parsed = cells.spread(dates.parse_dates(text, formats, year))
         except ValueError:
             raise InputError(
                 f"{cells.place}: {quoted(formats)} is no date format. Use the codes of strptime, "

@@ -27,6 +27,7 @@ from sdgrank.tables.microdata.roles import Kind, Roles, Typing
 from sdgrank.tables.microdata.values import refuse_bad_cells, refuse_formula_errors
 
 _MOST_MISSING_SPELLINGS = 5
+_MOST_DIAGNOSES = 20_000
 _CLOCK = re.compile(r"(?<![\w:])\d\d:\d\d:\d\d(?!:)")
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* (\D{1,12})")
 
@@ -37,6 +38,8 @@ class Reading:
     numbers: Floats | None = None
     """The values, if they are numbers or dates."""
     sign: Sign | None = None
+    cells: Cells | None = None
+    """Of any other column, so that its distinct values are found only once."""
 
     @classmethod
     def of(cls, typing: Typing, parsed: Parsed, cells: Cells) -> "Reading":
@@ -62,7 +65,7 @@ class Guess:
         if cells.declared is Declared.NESTED:
             return self._as(Kind.TEXT, "lists or other nested values")
         if cells.value_labels:
-            return self._as(Kind.CATEGORICAL, "labelled values")
+            return self._as_words("labelled values")
         if cells.name.startswith(UNNAMED) and not self._is_named and _are_row_labels(cells):
             return self._as(Kind.IDENTIFIER, "row labels")
         return self._as_numbers() or self._as_times() or self._as_words()
@@ -150,9 +153,10 @@ class Guess:
         refuse_formula_errors(cells)
         seldom_repeat = len(cells.present) > max(FEW, cells.counts[~cells.is_missing].sum() / 4)
         if not self._is_named:
-            if seldom_repeat:
+            is_free = seldom_repeat and not cells.value_labels
+            if is_free:
                 _refuse_unread_measurements(cells)
-            is_prose = seldom_repeat and fmean(text.count(" ") for text in cells.sample) >= 3
+            is_prose = is_free and fmean(text.count(" ") for text in cells.sample) >= 3
             sign = identifiers.among_words(cells, self._data)
             if is_prose and not (sign and sign.why in ("its name", "names of people")):
                 return self._as(Kind.TEXT, "phrases that seldom repeat")
@@ -175,6 +179,8 @@ def _are_row_labels(cells: Cells) -> bool:
 def _are_codes(cells: Cells, distinct: Floats) -> bool:
     """`0389` has a zero that no number needs, and `250.10` beside `250.1` is another diagnosis."""
     if not cells.is_text or not len(distinct):
+        return False
+    if len(distinct) > _MOST_DIAGNOSES and (distinct % 1).any():
         return False
     text = cells.distinct if pa.types.is_dictionary(cells.array.type) else cells.array
     padded = pc.match_substring_regex(text, r"^(0\d+|0\d\d\.\d\d?)$")

@@ -59,19 +59,25 @@ def _refuse_data_as_header(rows: Sequence[Sequence[str]], origin: str) -> None:
 
 def refuse_record_as_header(table: pa.Table, origin: str) -> None:
     """In a table of words only, a first row gives itself away by values that recur below it."""
-    recurring, alike = 0, True
-    for name in table.column_names:
-        cells = Cells(origin, name, table[name]).head(_ROWS_COMPARED)
-        if name.startswith(UNNAMED) or is_missing(name):
-            continue
-        shapes = {_shape(text) for text in cells.sample}
-        is_code = shapes == {_shape(name)} and re.search(r"\w\d\d|@", name) and not name.isdigit()
-        recurring += bool(is_code) or (
-            not name.isdigit() and pc.index(cells.distinct, name).as_py() >= 0
-        )
-        alike &= _shape(name, runs=True) in {_shape(text, runs=True) for text in cells.sample}
-    if recurring > table.num_columns / 2 or (recurring and alike):
+    named = [it for it in table.column_names if not it.startswith(UNNAMED) and not is_missing(it)]
+    columns = [Cells(origin, name, table[name]).head(_ROWS_COMPARED) for name in named]
+    recurring = sum(map(_recurs_below, columns))
+    is_alike = (
+        _shape(it.name, runs=True) in (_shape(text, runs=True) for text in it.sample)
+        for it in columns
+    )
+    if recurring > table.num_columns / 2 or (recurring and all(is_alike)):
         raise InputError(f"{origin}: {_NO_HEADER}")
+
+
+def _recurs_below(cells: Cells) -> bool:
+    """Whether the column holds its own name, or nothing but codes of its name's shape."""
+    name = cells.name
+    if name.isdigit():
+        return False
+    if re.search(r"\w\d\d|@", name) and set(map(_shape, cells.sample)) == {_shape(name)}:
+        return True
+    return bool(pc.index(cells.distinct, name).as_py() >= 0)
 
 
 def _shape(text: str, *, runs: bool = False) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sdgrank.tables.microdata.column import Cells, Floats, as_numpy, floats_where, matches, tally
+from sdgrank.tables.microdata.column import Cells, Floats, as_numpy, floats_where, matches, take, tally
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.names import Hint, hint_in
 
@@ -38,7 +38,7 @@ class Sign:
 def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
     """For a column of whole numbers."""
     distinct, counts = tally(values)
-    if sign := _by_name(cells.name, counts):
+    if hint_in(cells.name) is not Hint.LABEL and (sign := _by_name(cells.name, counts)):
         return sign
     low, high = distinct[0], distinct[-1]
     is_calendar = (low >= 1800 and high <= 2100) or _is_unix_time(low, high)
@@ -54,12 +54,12 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
     # Chance repeats neither so many of so wide a range, nor stays within so narrow a one.
     if width > 5 and rows > 1.5 * len(distinct) and (span > 20 * rows or span < low / 100):
         return Sign("long numbers that repeat", is_weak=True)
-    if span <= 8 * len(distinct) and _fixes_another_column(values, distinct, cells, data):
+    steps = np.diff(values[~np.isnan(values)])
+    if (span <= 8 * len(distinct) or steps.min() >= 0) and has_traits(values, data):
         return Sign("numbers that group rows of one person or thing", is_weak=True)
     # Ages also run without a break, and a table may be sorted by them.
     if span * 0.75 <= len(distinct) and (len(distinct) > 120 or low > 1000):
-        present = values[~np.isnan(values)]
-        is_grouped = np.count_nonzero(np.diff(present)) + 1 == len(distinct)
+        is_grouped = np.count_nonzero(steps) + 1 == len(distinct)
         holes_by_chance = span * np.exp(-rows / span)
         if is_grouped or holes_by_chance > 5 + 4 * (span - len(distinct)):
             return Sign("serial numbers that repeat", is_weak=True)
@@ -104,7 +104,7 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
         return Sign("its name", is_key=False, is_new=distinct < rows)
     is_varied = distinct == rows > 1 or distinct > max(FEW, rows / 10)
     if (hint is Hint.PERSON_KEY and distinct > FEW) or (hint and is_varied):
-        return Sign("its name", hint is not Hint.LABEL, is_new=False)
+        return Sign("its name", hint not in (Hint.LABEL, Hint.ROW))
     return None
 
 
@@ -147,23 +147,23 @@ def _is_numbered(cells: Cells, data: Data) -> bool:
     is_padded = len(set(map(len, cells.sample))) == 1 and len(cells.sample[0]) > len(prefix) + 2
     if span * 0.75 <= len(distinct) and (is_padded or counts.max() == 1):
         return True
-    return bool(span <= 8 * len(distinct)) and _fixes_another_column(values, distinct, cells, data)
+    return bool(span <= 8 * len(distinct)) and has_traits(values, data)
 
 
-def _fixes_another_column(values: Floats, distinct: Floats, cells: Cells, data: Data) -> bool:
+def has_traits(values: Floats, data: Data) -> bool:
     """Whether equal numbers agree in some other column, and neighbouring numbers only by chance.
 
     A patient's number fixes the sex, and the next number says nothing about it. An age fixes
     the age group, but so does the next age, nearly always.
     """
-    rows = np.flatnonzero(values <= distinct[:_KEYS_COMPARED][-1])
-    rows = rows[np.argsort(values[rows], kind="stable")]
-    same_key = np.diff(values[rows]) == 0
+    rows = np.flatnonzero(values <= tally(values)[0][:_KEYS_COMPARED][-1])
+    order = np.argsort(values[rows], kind="stable")
+    same_key = np.diff(values[rows][order]) == 0
     if same_key.sum() < FEW:
         return False
     firsts = np.append(True, ~same_key)
     for name in data.table.column_names:
-        codes = Cells(cells.origin, name, data.table[name].take(rows)).positions
+        codes = Cells(data.origin, name, take(data.table[name], rows)).positions[order]
         agrees, shares = np.diff(codes) == 0, np.bincount(codes[firsts]) / firsts.sum()
         chance, between = (shares**2).sum(), agrees[~same_key].mean()
         is_coarser = np.count_nonzero(shares) < 0.7 * firsts.sum() and chance < 0.8

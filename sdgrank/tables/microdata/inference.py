@@ -1,6 +1,6 @@
 """The type of every column of the real table: as the user says, or else as guessed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from sdgrank.core.phrases import quoted
 from sdgrank.tables.microdata.column import Cells
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.guess import Guess, Reading
+from sdgrank.tables.microdata.identifiers import has_traits
 from sdgrank.tables.microdata.names import Hint, hint_in
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing
 from sdgrank.tables.microdata.values import kind_of_format, read_values
@@ -56,7 +57,10 @@ def _read_all(data: Data, roles: Roles) -> tuple[list[Reading], Faults]:
     readings, faults = [], Faults()
     for name in data.table.column_names:
         with faults.gathered():
-            readings.append(_read(data.cells(name, roles.missing), data, roles))
+            cells = data.cells(name, roles.missing)
+            reading = _read(cells, data, roles)
+            is_number = reading.typing.kind in (Kind.NUMERIC, Kind.DATE)
+            readings.append(reading if is_number else replace(reading, cells=cells))
     return readings, faults
 
 
@@ -92,23 +96,24 @@ def _told_kind(name: str, roles: Roles) -> Kind | None:
 
 def _with_person(readings: list[Reading], data: Data, roles: Roles) -> list[Reading]:
     """Settle which keys are keys, and mark the one that tells people apart."""
-    keys = [it for it in readings if it.typing.is_key or it.typing.name == roles.person]
-    cells = {it.typing.name: data.cells(it.typing.name, roles.missing) for it in keys}
-    sizes = {name: len(it.present) for name, it in cells.items()}
-    repeating = {name for name, it in cells.items() if (it.counts[~it.is_missing] > 1).any()}
-    weak = {it.typing.name: it for it in keys if it.sign and it.sign.is_weak}
+    keys = {
+        it.typing.name: it.cells
+        for it in readings
+        if it.cells and (it.typing.is_key or it.typing.name == roles.person)
+    }
+    sizes = {name: len(it.present) for name, it in keys.items()}
+    unique = {name for name, it in keys.items() if (it.counts[~it.is_missing] == 1).all()}
+    weak = {it.typing.name: it.numbers for it in readings if it.sign and it.sign.is_weak}
 
     def preference(name: str) -> tuple[bool, bool, int, float, str]:
-        numbers = weak[name].numbers if name in weak else None
+        numbers = weak.get(name)
         span = 0.0 if numbers is None else float(np.nanmax(numbers) - np.nanmin(numbers))
-        return name == roles.person, hint_in(name) is Hint.PERSON_KEY, sizes[name], -span, name
+        return name == roles.person, _names_a_person(name), sizes[name], -span, name
 
-    best = max(repeating, key=preference, default=None)
+    best = max(keys.keys() - unique, key=preference, default=None)
     # A person's salary groups the rows nearly as their id does, and stays a measurement.
     measured = {it for it in weak if best and it != best and 0.6 < sizes[it] / sizes[best] <= 1}
-    # Beside a key that never repeats, one that does may be a ward's or a household's.
-    is_person = best and (len(repeating) == len(keys) or hint_in(best) is Hint.PERSON_KEY)
-    person = roles.person or (best if is_person else None)
+    person = roles.person or (best if best and _is_person(keys[best], unique, data) else None)
     settled = []
     for reading in readings:
         name = reading.typing.name
@@ -116,6 +121,19 @@ def _with_person(readings: list[Reading], data: Data, roles: Roles) -> list[Read
             reading = Reading(Typing(name, Kind.NUMERIC, "numbers"), reading.numbers)
         elif not reading.typing.kind.measured:
             is_key = reading.typing.is_key or name == person
-            reading = Reading(replace(reading.typing, is_key=is_key, is_person=name == person))
+            typing = replace(reading.typing, is_key=is_key, is_person=name == person)
+            reading = Reading(typing, cells=reading.cells)
         settled.append(reading)
     return settled
+
+
+def _names_a_person(name: str) -> bool:
+    return hint_in(name) is Hint.PERSON_KEY
+
+
+def _is_person(repeating: Cells, unique: Collection[str], data: Data) -> bool:
+    """Beside a key that never repeats, one that does may be a ward's or a household's."""
+    if not unique or _names_a_person(repeating.name):
+        return True
+    people = np.where(repeating.is_missing[repeating.positions], np.nan, repeating.positions)
+    return not any(map(_names_a_person, unique)) and has_traits(people, data)

@@ -14,7 +14,9 @@ class Hint(Enum):
     KEY = auto()
     """The key of anything, as in `ward_id`."""
     LABEL = auto()
-    """The name of anything."""
+    """The name or address of anything."""
+    ROW = auto()
+    """Row numbers."""
 
 
 _PERSON = (
@@ -31,7 +33,7 @@ _PATTERNS = {
         rf"|({_PERSON})s? ?({_NAME})|({_NAME}) ({_PERSON})"
     ),
     Hint.PERSON_KEY: (
-        rf"({_PERSON})s? ?({_NUMBER}|code)|({_NUMBER}) ({_PERSON})|patient|participant|pid|eid|seqn"
+        rf"({_PERSON})s? ?({_NUMBER}|code)|({_NUMBER}) ({_PERSON})|patient|participant|[pe]?id|seqn"
         r"|(.* )?(mrn|ssn|email|phone|fnr|pnr|cpr|bsn|l[øö]penr|lopnr|fødselsnummer)"
     ),
     Hint.PERSON: _PERSON,
@@ -39,7 +41,8 @@ _PATTERNS = {
         r"(.* )?(id|uid|uuid|guid|identifier)|id .*|key"
         rf"|(record|case|account|encounter|row|nhs|serial|passport) ?({_NUMBER})"
     ),
-    Hint.LABEL: f"index|row|{_NAME}",
+    Hint.LABEL: f"{_NAME}|first|last|maiden|(.* )?(ad+res+e?|street)( \\d)?",
+    Hint.ROW: "index|row|row ?names?",
 }
 
 

@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 
 from sdgrank.core.errors import InputError
 from sdgrank.tables.io import numbers
-from sdgrank.tables.microdata.column import Cells, Floats, Parsed, as_numpy, floats_where, matches
+from sdgrank.tables.io.missing import MISSING_MARKS
+from sdgrank.tables.microdata.column import Cells, Floats, Mask, Parsed, as_numpy, floats_where, matches
 from sdgrank.tables.microdata.data import Data
 
 FORMATS = {".": "1,234.5", ",": "1.234,5"}
 """What `columns.formats` says for each decimal mark."""
 _PLAIN = r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|inf(inity)?)"
-_UNCLEAR = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_UNCLEAR = {mark: rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}" for mark in FORMATS}
 _EVIDENCE_ROWS = 2000
+_USUAL_MARKS = {spell(it) for it in MISSING_MARKS for spell in (str.lower, str.upper, str.title)}
 
 
 def read_numbers(
@@ -28,16 +30,21 @@ def read_numbers(
     if not (told == "," and cells.is_text) and (plain := _cast(cells)) is not None:
         return Parsed(_without_missing(plain, cells))
     text = cells.distinct
-    is_plain = matches(text, _PLAIN) & ~matches(text, _UNCLEAR)
+    is_plain = matches(text, _PLAIN)
     values = floats_where(pc.replace_substring(text, ",", "."), is_plain)
     others = np.flatnonzero(~is_plain & ~cells.is_missing)
     parsed = zip(others, map(numbers.parse_number, text.take(others).to_pylist()), strict=True)
     found = {at: number for at, number in parsed if number}
+    unclear = {mark: matches(text, pattern) for mark, pattern in _UNCLEAR.items()}
+    is_clear = is_plain & ~unclear["."] & ~unclear[","]
     settled = {}
-    for mark in sorted({number.unclear_mark for number in found.values()} - {""}):
-        marked = text.filter(is_plain & matches(text, ".*[.,].*"))[:_EVIDENCE_ROWS]
-        column = [*found.values(), *_parse(marked.to_pylist())]
-        settled[mark] = told if told and strict else _settle(mark, column, cells, data, told)
+    for mark, is_unclear in unclear.items():
+        if is_unclear.any() or any(number.unclear_mark == mark for number in found.values()):
+            column = [*found.values(), *_evidence(text, is_unclear)]
+            column += _evidence(text, is_clear & matches(text, ".*[.,].*"))
+            settled[mark] = told if told and strict else _settle(mark, column, cells, data, told)
+            if settled[mark] != mark:
+                values[is_unclear] = np.round(values[is_unclear] * 1000)
     percent = np.zeros(len(text), bool)
     for at, number in found.items():
         values[at] = float(number.plain(settled.get(number.unclear_mark, ".")))
@@ -74,24 +81,35 @@ def _parse(texts: Iterable[str]) -> list[numbers.Number]:
     return list(filter(None, map(numbers.parse_number, texts)))
 
 
+def _evidence(text: pa.StringArray, chosen: Mask) -> list[numbers.Number]:
+    return _parse(text.filter(chosen)[:_EVIDENCE_ROWS].to_pylist())
+
+
 def _head(cells: Cells) -> list[numbers.Number]:
     return _parse(cells.head(_EVIDENCE_ROWS).sample) if cells.is_text else []
 
 
 def _cast(cells: Cells) -> Floats | None:
     """Most columns are stored as numbers, or written as Arrow writes them."""
-    if pa.types.is_temporal(cells.array.type):
-        return None
+    if not cells.is_text:
+        is_time = pa.types.is_temporal(cells.array.type)
+        return None if is_time else as_numpy(cells.array.cast(pa.float64(), safe=False))
     head = _head(cells)
     if any(number.unclear_mark for number in head) and not numbers.decimal_marks(head):
         return None
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        if pa.types.is_dictionary(cells.array.type):
-            parts = (it.dictionary.cast(pa.float64()).take(it.indices) for it in cells.array.chunks)
-            return np.concatenate(list(map(as_numpy, parts)))
+    missing = pa.array([*_USUAL_MARKS, *cells.missing])
+
+    def cast(text: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(text.type):
+            return cast(text.dictionary).take(text.indices)
+        is_missing = pc.is_in(text, missing)
+        text = pc.if_else(is_missing, None, text) if is_missing.true_count else text
         # A cast that fails still visits every cell, so try it on a few first.
-        cells.array[:200].cast(pa.float64(), safe=False)
-        return as_numpy(cells.array.cast(pa.float64(), safe=False))
+        text[:200].cast(pa.float64())
+        return text.cast(pa.float64())
+
+    with suppress(pa.ArrowInvalid):
+        return np.concatenate([as_numpy(cast(chunk)) for chunk in cells.array.chunks])
     return None
 
 

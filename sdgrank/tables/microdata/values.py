@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.tables.io.missing import FORMULA_ERRORS
-from sdgrank.tables.microdata.column import Cells, Mask, Parsed, matches
+from sdgrank.tables.microdata.column import Cells, Mask, Parsed, as_numpy
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.dates import DURATION, may_be_durations, read_dates, read_durations
 from sdgrank.tables.microdata.numbers import FORMATS, read_numbers, truth_as_numbers
@@ -59,7 +60,7 @@ def refuse_bad_cells(parsed: Parsed, kind: Kind, cells: Cells) -> None:
 
 
 def refuse_formula_errors(cells: Cells) -> None:
-    suspects = np.flatnonzero(matches(cells.distinct, "#.{3,7}") & ~cells.is_missing)
+    suspects = np.flatnonzero(as_numpy(pc.starts_with(cells.distinct, "#")) & ~cells.is_missing)
     for at, text in zip(suspects, cells.distinct.take(suspects).to_pylist(), strict=True):
         if text.lower() in FORMULA_ERRORS:
             raise InputError(

@@ -14,6 +14,7 @@ from sdgrank.ranking.panel import MAX_ROWS
 from sdgrank.tables.io.delimited import find_separator, generator_names, read_bytes, split_rows
 from sdgrank.tables.io.missing import is_missing
 from sdgrank.tables.io.workbook import WORKBOOK_SUFFIXES, read_sheets
+from sdgrank.tables.microdata.source import is_url
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -80,6 +81,8 @@ def is_table(path: Path) -> bool:
 def read_grids(sources: Sequence[Source]) -> Iterator[list[Grid]]:
     """For each source, its one grid, or one for each sheet of a workbook."""
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    if any(is_url(str(path)) for path in paths):  # No message may repeat it: it may hold a password.
+        raise UsageError("Evaluations cannot be read from a database. Give a file or a DataFrame.")
     names = generator_names(paths)
     for source in sources:
         if isinstance(source, str | os.PathLike):

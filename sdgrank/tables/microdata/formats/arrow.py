@@ -63,6 +63,11 @@ def simplified(column: pa.ChunkedArray) -> pa.ChunkedArray:
             simplified(pa.chunked_array([it.dictionary])).take(it.indices) for it in column.chunks
         ]
         return pa.chunked_array([part for chunk in chunks for part in chunk.chunks])
+    if pa.types.is_decimal(kind) and kind.scale == 0:
+        # A float would merge long ids.
+        for exact in (pa.int64(), pa.string()):
+            with suppress(pa.ArrowInvalid):
+                return column.cast(exact)
     if kind in (pa.float16(), pa.float32()) or pa.types.is_decimal(kind):
         # By way of text, so that 7.925 stays 7.925, as it does in CSV.
         return column.cast(pa.string()).cast(pa.float64())

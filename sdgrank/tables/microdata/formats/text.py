@@ -1,5 +1,6 @@
 """The records of a text file or a workbook, as an Arrow table of text."""
 
+import codecs
 import csv
 import hashlib
 import io
@@ -7,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from sdgrank.core.errors import InputError
@@ -30,8 +30,7 @@ def read_text(path: Path) -> Contents:
     utf8 = read_bytes(path, LARGEST_FILE)
     # Hash what was read: a pipe cannot be read twice.
     sha256 = None if path.suffix.lower() == ".gz" else hashlib.sha256(utf8).hexdigest()
-    if not utf8.isascii():
-        utf8 = decode(utf8).encode()
+    utf8 = utf8.removeprefix(codecs.BOM_UTF8) if _is_utf8(utf8) else decode(utf8).encode()
     if b"\0" in utf8[:MIB]:
         raise InputError(
             f"{path} is not text. If it is in another format, end its name to match, as in "
@@ -42,11 +41,22 @@ def read_text(path: Path) -> Contents:
     return Contents(table, is_typed=False, separator=separator, sha256=sha256)
 
 
+def _is_utf8(content: bytes) -> bool:
+    """Arrow checks it in place, whereas decoding takes several times the file's size."""
+    ends = pa.array([0, len(content)]).buffers()[1]
+    text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)])
+    try:
+        text.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def _records(utf8: bytes, separator: str, origin: str) -> pa.Table:
     first_rows = list(islice(split_rows(utf8, separator), _FIRST_ROWS))
     # Arrow takes a quotation mark for text if a space stands before it.
-    if (padded := f'{separator} "'.encode()) in utf8 and _is_padded(utf8, separator):
-        utf8 = utf8.replace(padded, padded.replace(b' "', b'"'))
+    if _is_padded(utf8, separator):
+        utf8 = utf8.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     header, names = read_header(first_rows, origin)
     start = _offset(utf8, separator, header + 1)
     end = len(utf8) if len(names) == 1 else _footer_offset(utf8, separator, start)
@@ -135,8 +145,8 @@ def _parse(body: pa.Buffer, types: dict[str, pa.DataType], separator: str) -> pa
 
 
 def _has_line_breaks(column: pa.ChunkedArray) -> bool:
-    texts = (getattr(chunk, "dictionary", chunk) for chunk in column.chunks)
-    return any(pc.match_substring_regex(text, "[\\r\\n]").true_count for text in texts)
+    texts = (bytes(getattr(it, "dictionary", it).buffers()[2] or b"") for it in column.chunks)
+    return any(b"\n" in text or b"\r" in text for text in texts)
 
 
 def _holds_records(cell: str, width: int, separator: str) -> bool:
@@ -155,7 +165,7 @@ def _check_rows(body: bytes, width: int, separator: str, first: int, origin: str
                     f"{origin}: row {number} has {counted(len(row), 'cell')}, but the header has "
                     f"{width}. Is the file cut short, or a separator inside a cell not quoted?"
                 )
-            if any(_holds_records(cell, width, separator) for cell in row):
+            if any(_holds_records(it, width, separator) for it in row if len(it) > 10):
                 raise InputError(
                     f"{origin}: row {number} has a quotation mark that is closed only rows later. "
                     "Remove it, or double it inside a quoted cell."
