@@ -16,6 +16,7 @@ from sdgrank.tables.io.missing import MISSING_MARKS
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
 _SAMPLE, _SAMPLED_ROWS = 200, 10_000
 
 
@@ -144,7 +145,7 @@ def _text_type(size: int) -> pa.DataType:
     return pa.large_string() if size > 2**30 else pa.string()
 
 
-def take(array: pa.ChunkedArray, rows: NDArray[np.intp]) -> pa.ChunkedArray:
+def take(array: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
     """These rows, which must be in order. Arrow would first copy the whole column."""
     starts = np.cumsum([0, *map(len, array.chunks)])
     parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))

@@ -1,17 +1,18 @@
 """A table of records, real or synthetic, from a file, a database or a DataFrame."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import hash_file
 from sdgrank.core.phrases import counted, quoted, suggestion
-from sdgrank.tables.microdata.column import Cells, Declared
+from sdgrank.tables.microdata.column import Cells, Declared, Rows
 from sdgrank.tables.microdata.formats import reader_for
 from sdgrank.tables.microdata.formats.arrow import read_frame, simplified
 from sdgrank.tables.microdata.formats.contents import Contents
@@ -35,6 +36,11 @@ class Data:
     separator: str = ""
     declared: Mapping[str, Declared] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    number_rows: Callable[[], Rows] | None = None
+
+    def row_numbers(self) -> Rows:
+        """Each record's row as a spreadsheet shows it, or from 1 in a format with no header row."""
+        return self.number_rows() if self.number_rows else np.arange(1, len(self.table) + 1)
 
     def cells(self, name: str, missing: Collection[str] = ()) -> Cells:
         """`missing` has further spellings of a missing value."""
@@ -65,6 +71,11 @@ def read_data(source: DataSource, name: str = "The table") -> Data:
     return as_data(reader_for(place)(place), str(place), place)
 
 
+def release_memory() -> None:
+    """Arrow keeps what a table's text took, though only NumPy needs memory from here on."""
+    pa.default_memory_pool().release_unused()
+
+
 def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
     table = contents.table
     if not table.num_rows:
@@ -80,7 +91,8 @@ def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
         declared = _declared(table.schema)
         table = pa.table(list(map(simplified, table.columns)), names=table.column_names)
     sha256 = contents.sha256 or (hash_file(file) if file else None)
-    return Data(origin, table, sha256, contents.separator, declared, contents.value_labels)
+    labels = contents.value_labels
+    return Data(origin, table, sha256, contents.separator, declared, labels, contents.number_rows)
 
 
 def _declared(schema: pa.Schema) -> dict[str, Declared]:

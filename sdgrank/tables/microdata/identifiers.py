@@ -11,7 +11,15 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sdgrank.tables.microdata.column import Cells, Floats, as_numpy, floats_where, matches, take, tally
+from sdgrank.tables.microdata.column import (
+    Cells,
+    Floats,
+    as_numpy,
+    floats_where,
+    matches,
+    take,
+    tally,
+)
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.names import Hint, hint_in
 

@@ -11,7 +11,15 @@ import pyarrow.compute as pc
 from sdgrank.core.errors import InputError
 from sdgrank.tables.io import numbers
 from sdgrank.tables.io.missing import MISSING_MARKS
-from sdgrank.tables.microdata.column import Cells, Floats, Mask, Parsed, as_numpy, floats_where, matches
+from sdgrank.tables.microdata.column import (
+    Cells,
+    Floats,
+    Mask,
+    Parsed,
+    as_numpy,
+    floats_where,
+    matches,
+)
 from sdgrank.tables.microdata.data import Data
 
 FORMATS = {".": "1,234.5", ",": "1.234,5"}

@@ -81,7 +81,9 @@ def is_table(path: Path) -> bool:
 def read_grids(sources: Sequence[Source]) -> Iterator[list[Grid]]:
     """For each source, its one grid, or one for each sheet of a workbook."""
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    if any(is_url(str(path)) for path in paths):  # No message may repeat it: it may hold a password.
+    if any(
+        is_url(str(path)) for path in paths
+    ):  # No message may repeat it: it may hold a password.
         raise UsageError("Evaluations cannot be read from a database. Give a file or a DataFrame.")
     names = generator_names(paths)
     for source in sources:

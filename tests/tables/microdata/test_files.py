@@ -5,6 +5,7 @@ import hashlib
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -174,3 +175,14 @@ def test_a_record_that_is_mostly_words_is_not_printed_as_column_names(tmp_path, 
 def test_years_and_item_numbers_may_name_columns(tmp_path, header):
     data = read_data(write(tmp_path, f"{header}\nLeeds,1,2,3\nYork,4,6,7\n"))
     assert data.table.column_names == header.split(",")
+
+
+def test_records_know_their_rows_in_the_file(tmp_path):
+    lines = ["Title", "", "a,b", '1,"x\ny"', "", ",", "2,z", "a,b", "3,z", "Total,6", "", "Note: n"]
+    book = openpyxl.Workbook()
+    for line in lines:
+        book.active.append(line.split(","))
+    book.save(tmp_path / "data.xlsx")
+    for file in (write(tmp_path, "\n".join(lines)), tmp_path / "data.xlsx"):
+        assert read_data(file).row_numbers().tolist() == [4, 7, 9]
+    assert read_data(FRAME).row_numbers().tolist() == [1, 2, 3, 4]

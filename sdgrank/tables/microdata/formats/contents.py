@@ -1,9 +1,11 @@
 """What the reader of any format returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
+
+from sdgrank.tables.microdata.column import Rows
 
 
 @dataclass(frozen=True)
@@ -16,3 +18,5 @@ class Contents:
     """By column, the label of each code. The table holds the labels."""
     sha256: str | None = None
     """Only where it is not the hash of a file that can be read again."""
+    number_rows: Callable[[], Rows] | None = None
+    """In a format with a header row: finds each record's row, as a spreadsheet counts them."""

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sdgrank.tables.microdata.column import as_numpy
+from sdgrank.tables.microdata.column import Mask, Rows, as_numpy
 from sdgrank.tables.microdata.headers import UNNAMED
 
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 
-def without_padding(table: pa.Table) -> pa.Table:
+def without_padding(table: pa.Table) -> tuple[pa.Table, Rows]:
+    """The records, and the places of the rows that were dropped."""
     table = table.select(
         [
             name
@@ -22,12 +23,15 @@ def without_padding(table: pa.Table) -> pa.Table:
         ]
     )
     if table.num_columns < 2:
-        return table
+        return table, np.empty(0, np.intp)
     padding = _repeated_headers(table)
     if all(column.null_count for column in table.columns):
         padding |= _empty_rows(table)
     table = table.filter(~padding) if padding.any() else table
-    return table[:-1] if _ends_with_totals(table) else table
+    if _ends_with_totals(table):
+        table = table[:-1]
+        padding[np.flatnonzero(~padding)[-1]] = True
+    return table, np.flatnonzero(padding)
 
 
 def _ends_with_totals(table: pa.Table) -> bool:
@@ -41,7 +45,7 @@ def _ends_with_totals(table: pa.Table) -> bool:
     )
 
 
-def _repeated_headers(table: pa.Table) -> np.typing.NDArray[np.bool_]:
+def _repeated_headers(table: pa.Table) -> Mask:
     found = np.ones(len(table), bool)
     for name in table.column_names:
         if found.any() and not name.startswith(UNNAMED):
@@ -49,9 +53,9 @@ def _repeated_headers(table: pa.Table) -> np.typing.NDArray[np.bool_]:
     return found & any(not name.startswith(UNNAMED) for name in table.column_names)
 
 
-def _empty_rows(table: pa.Table) -> np.typing.NDArray[np.bool_]:
+def _empty_rows(table: pa.Table) -> Mask:
     missing = [as_numpy(column.is_null()) for column in table.columns]
-    empty: np.typing.NDArray[np.bool_] = reduce(np.logical_and, missing).copy()
+    empty: Mask = reduce(np.logical_and, missing).copy()
     # Where every column has missing values anyway, an empty row may well be a record.
     if all((column & ~empty).any() for column in missing):
         empty[: np.flatnonzero(~empty)[-1]] = False

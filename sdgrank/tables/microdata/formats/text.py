@@ -4,9 +4,11 @@ import codecs
 import csv
 import hashlib
 import io
-from itertools import islice
+from collections.abc import Iterable
+from itertools import count, islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -16,6 +18,7 @@ from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.tables.io.delimited import find_separator, read_bytes, split_rows
 from sdgrank.tables.io.extent import extent, find_footer
 from sdgrank.tables.io.workbook import read_sheets
+from sdgrank.tables.microdata.column import Rows
 from sdgrank.tables.microdata.formats.contents import Contents
 from sdgrank.tables.microdata.formats.padding import without_padding
 from sdgrank.tables.microdata.headers import read_header, refuse_record_as_header
@@ -27,18 +30,33 @@ _LONGEST_FOOTER = 2**16
 
 
 def read_text(path: Path) -> Contents:
-    utf8 = read_bytes(path, LARGEST_FILE)
+    content = read_bytes(path, LARGEST_FILE)
     # Hash what was read: a pipe cannot be read twice.
-    sha256 = None if path.suffix.lower() == ".gz" else hashlib.sha256(utf8).hexdigest()
-    utf8 = utf8.removeprefix(codecs.BOM_UTF8) if _is_utf8(utf8) else decode(utf8).encode()
+    sha256 = None if path.suffix.lower() == ".gz" else hashlib.sha256(content).hexdigest()
+    content, separator = _prepared(content, path)
+    header, table = _records(content, separator, str(path))
+    size, width = table.shape
+    table, dropped = _finished(table, str(path))
+
+    def number_rows() -> Rows:
+        numbers: Iterable[int] = count(header + 2)
+        if path.is_file():
+            rows = enumerate(split_rows(*_prepared(read_bytes(path, LARGEST_FILE), path)), 1)
+            numbers = (at for at, row in islice(rows, header + 1, None) if len(row) == width)
+        return np.delete(np.fromiter(numbers, np.intp, size), dropped)
+
+    return Contents(table, False, separator, sha256=sha256, number_rows=number_rows)
+
+
+def _prepared(content: bytes, path: Path) -> tuple[bytes, str]:
+    """The text in UTF-8, and its separator."""
+    utf8 = content.removeprefix(codecs.BOM_UTF8) if _is_utf8(content) else decode(content).encode()
     if b"\0" in utf8[:MIB]:
         raise InputError(
             f"{path} is not text. If it is in another format, end its name to match, as in "
             ".parquet, .xlsx, .sav, .dta or .sas7bdat."
         )
-    separator = find_separator(utf8[:MIB].decode(errors="ignore"))
-    table = _records(utf8, separator, str(path))
-    return Contents(table, is_typed=False, separator=separator, sha256=sha256)
+    return utf8, find_separator(utf8[:MIB].decode(errors="ignore"))
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -52,7 +70,8 @@ def _is_utf8(content: bytes) -> bool:
     return True
 
 
-def _records(utf8: bytes, separator: str, origin: str) -> pa.Table:
+def _records(utf8: bytes, separator: str, origin: str) -> tuple[int, pa.Table]:
+    """Where the header is, and the rows between it and any notes."""
     first_rows = list(islice(split_rows(utf8, separator), _FIRST_ROWS))
     # Arrow takes a quotation mark for text if a space stands before it.
     if _is_padded(utf8, separator):
@@ -68,7 +87,7 @@ def _records(utf8: bytes, separator: str, origin: str) -> pa.Table:
     # Arrow lets a stray quotation mark take the following rows into its cell.
     if b'"' in utf8 and any(map(_has_line_breaks, table.columns)):
         _check_rows(utf8[start:end], len(names), separator, header + 2, origin)
-    return _finished(table, origin)
+    return header, table
 
 
 def read_workbook(path: Path) -> Contents:
@@ -85,13 +104,15 @@ def read_workbook(path: Path) -> Contents:
     body = rows[header + 1 : find_footer(rows) if len(names) > 1 else None]
     columns = zip(*body, strict=True) if body else [()] * len(names)
     arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
-    return Contents(_finished(pa.table(arrays, names=names), origin), is_typed=False)
+    table, dropped = _finished(pa.table(arrays, names=names), origin)
+    numbers = np.delete(header + 2 + np.arange(len(body)), dropped)
+    return Contents(table, is_typed=False, number_rows=lambda: numbers)
 
 
-def _finished(table: pa.Table, origin: str) -> pa.Table:
-    table = without_padding(table)
+def _finished(table: pa.Table, origin: str) -> tuple[pa.Table, Rows]:
+    table, dropped = without_padding(table)
     refuse_record_as_header(table, origin)
-    return table
+    return table, dropped
 
 
 def _types(names: list[str], rows: list[list[str]]) -> dict[str, pa.DataType]:
