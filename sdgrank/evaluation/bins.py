@@ -1,8 +1,7 @@
 """Counts that are safe to publish, in bins that give no one's value away."""
 
 from dataclasses import dataclass
-from math import ceil, floor, log10
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_counts
 from sdgrank.metrics.encoding.numeric import tally
+from sdgrank.metrics.encoding.rounding import number_text, round_dates, round_edges
 from sdgrank.metrics.encoding.table import (
     MISSING,
     Floats,
@@ -95,7 +95,7 @@ def bins_of(real: Table, index: int) -> ValueBins | IntervalBins:
     if real.person is not None:
         people = people_in(real.person, np.searchsorted(values, cells), len(values) + 1)[:-1]
     values = values[np.sort(_commonest(people))]
-    spell = _moment if column.kind is Kind.DATE else _number
+    spell = _moment if column.kind is Kind.DATE else number_text
     return ValueBins(tuple(map(spell, values)), values)
 
 
@@ -114,9 +114,10 @@ def _intervals(real: Table, index: int) -> IntervalBins:
     low, high = lows[tail - 1], highs[-tail]
     most = min(max(len(lows) // (2 * FEWEST), 4), 20)
     if real.columns[index].kind is Kind.DATE:
-        return _date_intervals(low, high, most)
-    edges = _round_edges(low, high, most, whole=not np.any(ordered % 1))
-    return IntervalBins(tuple(map(_number, edges)), edges)
+        edges, names = round_dates(low, high, most)
+        return IntervalBins(names, edges)
+    edges = round_edges(low, high, most, whole=not np.any(ordered % 1))
+    return IntervalBins(tuple(map(number_text, edges)), edges)
 
 
 def _extremes(real: Table, index: int, pick: np.ufunc) -> Floats:
@@ -126,36 +127,6 @@ def _extremes(real: Table, index: int, pick: np.ufunc) -> Floats:
     found = np.full(real.people, np.nan)
     pick.at(found, real.person, real.values[index])
     return np.sort(found[~np.isnan(found)])
-
-
-def _round_edges(low: float, high: float, most: int, *, whole: bool) -> Floats:
-    """The multiples of a round step that lie strictly between the ends."""
-    power = 10.0 ** floor(log10((high - low) / most))
-    step = next(it * power for it in (1, 2, 5, 10, 20) if it * power * most >= high - low)
-    step = max(step, 1) if whole else step
-    multiples = range(floor(low / step), ceil(high / step) + 1)
-    edges = np.unique([float(f"{multiple * step:.15g}") for multiple in multiples])
-    return edges[(edges > low) & (edges < high)]
-
-
-def _date_intervals(low: float, high: float, most: int) -> IntervalBins:
-    """In the longest unit of the calendar of which the span holds a few."""
-    unit: Literal["Y", "M", "D", "h", "m", "s"]
-    for unit in ("Y", "M", "D", "h", "m", "s"):
-        ends = np.array([low, high]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
-        first, last = ends.astype(np.int64) + (origin := 1970 * (unit == "Y"))
-        if last - first >= 6:
-            counts = _round_edges(first, last + 1, most, whole=True) - origin
-            moments = counts.astype(np.int64).astype(ends.dtype)
-            moments = moments[moments < np.datetime64(int(high), "s")]
-            labels = np.datetime_as_string(moments, "m" if unit == "h" else unit)
-            seconds = moments.astype("datetime64[s]").astype(np.float64)
-            return IntervalBins(tuple(label.replace("T", " ") for label in labels), seconds)
-    return IntervalBins((), np.empty(0))
-
-
-def _number(value: float) -> str:
-    return f"{value + 0.0:{',' if abs(value) >= 10_000 else ''}.12g}"
 
 
 def _moment(seconds: float) -> str:

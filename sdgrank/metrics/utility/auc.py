@@ -40,7 +40,9 @@ def auc(comparison: Comparison, *, most_classes: int) -> Value:
     ]
     low, high = np.mean(intervals, axis=0).tolist()
     real = fmean(_areas(task.real, task, holdout, classes))
-    return Value(fmean(areas), {"real": real, "models": len(classes)}, interval=(low, high))
+    return Value(
+        fmean(areas), {"real": real, "classes": max(len(classes), 2)}, interval=(low, high)
+    )
 
 
 @cached

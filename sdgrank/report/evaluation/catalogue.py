@@ -1,4 +1,4 @@
-"""The list of built-in metrics."""
+"""The list of metrics."""
 
 import math
 from collections.abc import Sequence
@@ -38,6 +38,7 @@ def to_json(metrics: Sequence[Metric]) -> str:
             "range": [end if math.isfinite(end) else None for end in metric.range],
             "source": metric.source,
             "needs": [need.name.lower() for need in metric.needs],
+            "weighted": metric.weighted,
             "options": {option.name: option.default for option in metric.options},
         }
         for metric in metrics
@@ -59,6 +60,7 @@ def _entry(metric: Metric) -> RenderableType:
         ("better", metric.direction),
         ("range", _range(metric)),
         ("source", metric.source),
+        ("survey weights", "used" if metric.weighted else "ignored"),
         *([("needs", listed(metric.needs))] if metric.needs else []),
         *((f"with: {option.name}", _option(option)) for option in metric.options),
     ]
@@ -73,4 +75,4 @@ def _range(metric: Metric) -> str:
 def _option(option: Option) -> str:
     default = ", ".join(option.default) if isinstance(option.default, tuple) else option.default
     choices = f" Choose from {listed(option.choices)}." if option.choices else ""
-    return f"{option.summary}. Default: {default}.{choices}"
+    return f"{option.summary}. {f'Default: {default}.' if default != '' else ''}{choices}".rstrip()

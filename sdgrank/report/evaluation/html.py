@@ -12,7 +12,7 @@ from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Family
 from sdgrank.report import leaks
-from sdgrank.report.evaluation import standing
+from sdgrank.report.evaluation import curves, estimates, findings, standing
 from sdgrank.report.grid import short
 from sdgrank.report.toolkit import page
 from sdgrank.report.toolkit.axis import Axis
@@ -61,10 +61,16 @@ def render(evaluation: Evaluation) -> str:
         ],
         leaks=leaks.grouped(evaluation.leaks),
         standing=standing,
+        estimates=estimates,
+        curves=curves,
+        findings=findings,
+        names={row.name: row.name for row in evaluation.rows},
         cautions=_cautions(evaluation),
         undefined={row.name: reasons(row) for row in evaluation.rows if reasons(row)},
         drawn=drawn,
-        columns=[(each[0], _column(dict(zip(drawn, each, strict=True)))) for each in by_column],
+        columns=[
+            (each[0], column_chart(dict(zip(drawn, each, strict=True)))) for each in by_column
+        ],
         distances=_histograms(distances, thin=False) if distances else None,
         models=_models(evaluation, [row for row in evaluation.rows if row.name in drawn]),
         fewest=bins.FEWEST,
@@ -86,7 +92,7 @@ def _cautions(evaluation: Evaluation) -> list[str]:
     return found
 
 
-def _column(each: Mapping[str, Distribution]) -> Histograms | BarTable:
+def column_chart(each: Mapping[str, Distribution]) -> Histograms | BarTable:
     first = next(iter(each.values()))
     if first.is_histogram:
         return _histograms(each, thin=True)

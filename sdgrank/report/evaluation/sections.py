@@ -1,19 +1,25 @@
 """What an evaluation has to say, for the terminal, Markdown and notebooks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Cause, Family, Value
+from sdgrank.report.evaluation.curves import curves_section, survival_curves
+from sdgrank.report.evaluation.estimates import Forest, estimates_table, forest_section, forests
+from sdgrank.report.evaluation.findings import distortion_sections, rule_sections, weights_note
 from sdgrank.report.evaluation.standing import standing_sections
 from sdgrank.report.leaks import leak_sections
-from sdgrank.report.toolkit.blocks import Section, TableBlock, note
+from sdgrank.report.toolkit.blocks import Paragraph, Section, TableBlock, note
 from sdgrank.tables.microdata.roles import Kind, Typing
 
-_OBVIOUS = ("numbers", "words", "dates or times", "true or false")
+_OBVIOUS = ("numbers", "words", "dates or times", "true or false", "as told")
+_REPORTED = ("analyses", "curves", "rules")
+"""Details that have sections of their own."""
 
 
 def sections(evaluation: Evaluation) -> list[Section]:
@@ -31,9 +37,26 @@ def sections(evaluation: Evaluation) -> list[Section]:
         Section("Evaluation", summary(evaluation)),
         *leak_sections(evaluation.leaks),
         *standing_sections(evaluation, names),
+        *use_sections(evaluation, names, partial(estimates_table, intervals=True)),
         Section("Values", blocks=[grid]),
         *findings(evaluation, names),
         column_types(evaluation.typing),
+    ]
+
+
+def use_sections(
+    evaluation: Evaluation,
+    keys: Mapping[str, str],
+    estimates: Callable[[Forest, Mapping[str, str]], TableBlock],
+    *,
+    conditions: bool = True,
+) -> list[Section]:
+    """What users of each table would find. `estimates` lays out one analysis."""
+    return [
+        *distortion_sections(evaluation, keys),
+        *(forest_section(it, keys, estimates(it, keys)) for it in forests(evaluation)),
+        *(curves_section(it, keys) for it in survival_curves(evaluation)),
+        *rule_sections(evaluation, keys, conditions=conditions),
     ]
 
 
@@ -70,7 +93,9 @@ def findings(evaluation: Evaluation, keys: Mapping[str, str]) -> list[Section]:
         for row in evaluation.rows
         for column, count in row.leaked_identifiers.items()
     ]
+    weights = weights_note(evaluation)
     return [
+        *([Section("Survey weights", blocks=[Paragraph(weights)])] if weights else []),
         *_section("Least like the real table", [line for line in weakest if line[1]]),
         *_section("Real identifiers that reappear", leaks),
         *undefined_values(evaluation, keys),
@@ -136,13 +161,16 @@ def in_full(row: Row) -> Section:
 def _value_in_full(value: Value) -> str:
     if value.number is None:
         return f"undefined: {value.reason}"
-    parts = [f"{key.replace('_', ' ')}: {_words(part)}" for key, part in value.details.items()]
+    details = [(key, it) for key, it in value.details.items() if key not in _REPORTED]
+    parts = [f"{key.replace('_', ' ')}: {_words(part)}" for key, part in details if part != []]
     interval = f" (95%: {_words(value.interval)})" if value.interval else ""
     return "\n".join([f"{value.number:.6g}{interval}", *parts])
 
 
 def _words(detail: Any) -> str:
     if isinstance(detail, Mapping):
+        if "text" in detail:
+            return str(detail["text"])
         if set(detail) == {"columns", "value"}:
             return f"{' × '.join(detail['columns'])} {_words(detail['value'])}"
         return ", ".join(
@@ -151,5 +179,8 @@ def _words(detail: Any) -> str:
         )
     if isinstance(detail, list | tuple):
         is_interval = len(detail) == 2 and all(isinstance(end, float) for end in detail)
-        return (" to " if is_interval else ", ").join(map(_words, detail))
+        are_sentences = all(isinstance(it, Mapping) and "text" in it for it in detail)
+        return (" to " if is_interval else "; " if are_sentences else ", ").join(
+            map(_words, detail)
+        )
     return f"{detail:.3g}" if isinstance(detail, float) else str(detail)

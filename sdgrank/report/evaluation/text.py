@@ -1,30 +1,37 @@
 """An evaluation on the terminal: one line a metric, one column a table."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.report.evaluation.sections import findings, in_full, summary
-from sdgrank.report.evaluation.standing import standing_sections
+from sdgrank.report.evaluation.estimates import estimates_table, text_plot
+from sdgrank.report.evaluation.sections import findings, in_full, summary, use_sections
+from sdgrank.report.evaluation.standing import measured_rows, standing_sections
 from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys
 from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.terminal import BAD, QUIET
+
+_MOST_IN_A_PLOT = 2
 
 
 def to_terminal(evaluation: Evaluation, *, details: bool = False) -> RenderableType:
     sections = findings(evaluation, _keys(evaluation))
     if details:
         sections += [in_full(row) for row in evaluation.rows if row.error is None]
+    has_room = details or len(measured_rows(evaluation)) <= _MOST_IN_A_PLOT
+    estimates = text_plot if has_room else partial(estimates_table, intervals=False)
     return terminal.sections(
         [
             *_rendered(leak_sections(evaluation.leaks)),
             _legend(evaluation),
             *_rendered(standing_sections(evaluation, _keys(evaluation))),
             _grid(evaluation),
+            *_rendered(use_sections(evaluation, _keys(evaluation), estimates, conditions=False)),
             *_rendered(sections),
         ]
     )

@@ -9,6 +9,7 @@ import pytest
 from sdgrank.evaluation.bins import published
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.plot_data import MOST_IN_HEAT_MAP, plot_data
+from sdgrank.metrics.encoding.table import Table
 from tests.browser import (
     DESKTOP,
     PAPER,
@@ -45,7 +46,8 @@ def report(run, folder):
 
 
 def test_small_counts_are_suppressed_and_the_rest_rounded():
-    assert published(np.array([0, 9, 10, 12, 13, 56]), 100) == (None, None, 0.1, 0.1, 0.15, 0.55)
+    places = np.repeat(range(6), [0, 9, 10, 12, 13, 56])
+    assert published(Table((), (places,)), places, 6) == (None, None, 0.1, 0.1, 0.15, 0.55)
 
 
 def test_a_category_is_named_only_from_ten_real_rows():
@@ -138,7 +140,7 @@ def test_every_picture_is_there_despite_one_bad_file(report):
     tables = {"good": people(200, 2), "bad": people(9, 2)[["age"]], "holdout": people(99, 1)}
     page = report(people(200, 0), tables, "--target", "illness", "--metrics", "accuracy", status=1)
     sections = ["metrics", "worst", "distances", "models", "correlations", "columns", "inputs"]
-    assert re.findall('<h2 id="(.*?)"', page) == sections
+    assert re.findall('<h2 id="(.*?)"', page) == ["standing", *sections]
     assert re.findall("<h3>(.*?)<", page) == ["accuracy", *people(1, 0)]
     assert ">forest<" in page
     assert "the table could not be read" in page

@@ -8,7 +8,7 @@ import numpy as np
 
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats
-from sdgrank.metrics.metric import Value
+from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.utility.regression.design import Design, design_of
 from sdgrank.metrics.utility.regression.fit import Fit, fit
 from sdgrank.metrics.utility.regression.selection import chosen_analyses, within
@@ -62,12 +62,20 @@ def _conclusions(estimates: Floats, errors: Floats) -> Floats:
 
 def _mean_over_coefficients(comparison: Comparison, names: tuple[str, ...], score: Score) -> Value:
     """The interval comes from redrawing the synthetic estimates from their sampling law."""
-    found = [_fits(comparison, it) for it in chosen_analyses(comparison.real_data, names)]
+    found, failures = [], []
+    for analysis in chosen_analyses(comparison.real_data, names):
+        try:
+            found.append(_fits(comparison, analysis))
+        except UndefinedError as error:
+            failures.append(error)
+    details = {"analyses": {it.analysis.name: _details(it) for it in found}}
+    # A mean over the rest would reward a table for spoiling its hardest analysis.
+    if failures:
+        return Value(None, details, "; ".join(map(str, failures)), failures[0].cause)
     number = float(np.concatenate([score(it, it.synthetic.estimates) for it in found]).mean())
     random = np.random.default_rng(comparison.seed)
     drawn = np.hstack([score(it, _redrawn(it.synthetic, random)) for it in found]).mean(axis=1)
     low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
-    details = {"analyses": {it.analysis.name: _details(it) for it in found}}
     return Value(number, details, interval=(min(low, number), max(high, number)))
 
 

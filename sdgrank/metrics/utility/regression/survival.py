@@ -55,12 +55,14 @@ def survival_gap(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
                 raise UndefinedError("no time passes")
         with within(each, "synthetic"):
             theirs = _curve(comparison.synthetic, time, event)
+        times = _published_times(ours)
         found[each.name] = {
             "time": time.name,
             "event": event.description,
             "gap": _mean_distance(ours, theirs, start, end),
-            "real": _published(ours, ours),
-            "synthetic": _published(theirs, ours),
+            "times": times.tolist(),
+            "real": ours.survival_at(times).round(3).tolist(),
+            "synthetic": theirs.survival_at(times).round(3).tolist(),
         }
         drawn.append(_redrawn_distances(ours, theirs, np.linspace(start, end, _STRETCHES), random))
     if not found:
@@ -109,15 +111,12 @@ def _redrawn_distances(
     return distances
 
 
-def _published(curve: _Curve, real: _Curve) -> list[list[float]]:
-    """Points at round times. Each step holds the events of ten people, so none is one person's."""
-    start = min(real.times[0], 0)
-    grid = round_edges(start, real.times[-1], _MOST_POINTS, whole=False)
-    points, passed = [[0.0, 1.0]] if start == 0 else [], 0.0
-    for moment, survival, events in zip(
-        grid.tolist(), curve.survival_at(grid), curve.at(grid, curve.events, 0), strict=True
-    ):
+def _published_times(real: _Curve) -> Floats:
+    """Round times, with the events of ten people between any two, so no step is one person's."""
+    grid = round_edges(min(real.times[0], 0), real.times[-1], _MOST_POINTS, whole=False)
+    times, passed = [], 0.0
+    for moment, events in zip(grid.tolist(), real.at(grid, real.events, 0), strict=True):
         if events - passed >= FEWEST_PEOPLE - 1e-9:
-            points.append([moment, round(float(survival), 3)])
+            times.append(moment)
             passed = events
-    return points
+    return np.array(times)

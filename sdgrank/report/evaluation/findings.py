@@ -1,0 +1,71 @@
+"""Broken rules, distorted groups and ignored weights, in words and small tables."""
+
+from collections.abc import Mapping
+
+from sdgrank.core.phrases import listed, percent, quoted
+from sdgrank.evaluation.result import Evaluation
+from sdgrank.report.evaluation.measured import Names, by_entry, details_of
+from sdgrank.report.toolkit.blocks import Section, TableBlock, note
+
+DISTORTIONS_TITLE = "Who is misrepresented most?"
+DISTORTIONS_EXPLANATION = "Only differences beyond chance, in groups of ten people or more."
+RULES_TITLE = "Rows that break a rule"
+_DISTORTIONS_SHOWN = 3
+
+
+def distortions(evaluation: Evaluation, names: Names = None) -> dict[str, list[str]]:
+    """By table, sentences on its worst groups, the worst first. Empty where none was found."""
+    found = details_of(evaluation, "distortions", names)
+    return {table: [it["text"] for it in each] for table, each in found}
+
+
+def distortion_sections(
+    evaluation: Evaluation, keys: Mapping[str, str], names: Names = None
+) -> list[Section]:
+    lines = [
+        (keys[table] * (not at), sentence)
+        for table, sentences in distortions(evaluation, names).items()
+        for at, sentence in enumerate(sentences[:_DISTORTIONS_SHOWN] or ["none found"])
+    ]
+    blocks = (TableBlock(("", ""), lines), note(DISTORTIONS_EXPLANATION))
+    return [Section(DISTORTIONS_TITLE, blocks=blocks)] if lines else []
+
+
+def broken_rules(evaluation: Evaluation, table: str) -> list[str]:
+    """A sentence for each rule that the table breaks more often than the real one, worst first."""
+    shares = {name: it[table] for name, it in by_entry(evaluation, "rules", [table]).items()}
+    return [
+        f"{_share(it['synthetic'])} of rows break {quoted(name)}, "
+        f"against {_share(it['real'])} of the real rows"
+        for name, it in sorted(shares.items(), key=lambda item: -item[1]["synthetic"])
+        if it["synthetic"] > it["real"]
+    ]
+
+
+def rule_sections(
+    evaluation: Evaluation, keys: Mapping[str, str], names: Names = None, *, conditions: bool = True
+) -> list[Section]:
+    rules = by_entry(evaluation, "rules", names)
+    tables = list(dict.fromkeys(table for each in rules.values() for table in each))
+    lines = []
+    for name, each in rules.items():
+        first = next(iter(each.values()))
+        shares = (_share(each[it]["synthetic"]) if it in each else "" for it in tables)
+        lines.append([name, *[first["condition"]] * conditions, _share(first["real"]), *shares])
+    headers = ["rule", *["condition"] * conditions, "real", *(keys[it] for it in tables)]
+    table = TableBlock(headers, lines, "l" * (1 + conditions) + "r" * (1 + len(tables)))
+    return [Section(RULES_TITLE, blocks=[table])] if lines else []
+
+
+def weights_note(evaluation: Evaluation) -> str:
+    if not (weight := evaluation.roles.weight):
+        return ""
+    ignoring = [it.name for it in evaluation.requests if not it.metric.weighted]
+    counted = f"Rows count by their survey weight, {quoted(weight)}"
+    if not ignoring:
+        return f"{counted}."
+    return f"{counted}, but these ignore the weights: {listed(ignoring, most=len(ignoring))}."
+
+
+def _share(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.0005 else percent(share)

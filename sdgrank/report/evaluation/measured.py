@@ -1,0 +1,28 @@
+"""What the metrics found for each synthetic table, gathered from their details. Loads no NumPy."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from sdgrank.evaluation.result import Evaluation
+from sdgrank.report.evaluation.standing import measured_rows
+
+Names = Collection[str] | None
+"""The synthetic tables to report on, or None for all."""
+
+
+def details_of(evaluation: Evaluation, key: str, names: Names) -> Iterator[tuple[str, Any]]:
+    """Each table's name with that detail, from every metric that has it."""
+    for row in measured_rows(evaluation):
+        for request in evaluation.requests if names is None or row.name in names else ():
+            details = row.values[request.name].details
+            if key in details:
+                yield row.name, details[key]
+
+
+def by_entry(evaluation: Evaluation, key: str, names: Names) -> dict[str, dict[str, Any]]:
+    """For a detail with an entry for each analysis or rule: by entry, and then by table."""
+    found: dict[str, dict[str, Any]] = {}
+    for table, entries in details_of(evaluation, key, names):
+        for name, entry in entries.items():
+            found.setdefault(name, {})[table] = entry
+    return found
