@@ -60,6 +60,7 @@ def _request(request: Request, scale: Scale | None) -> Json:
         "summary": metric.summary,
         "with": {**request.options, **({"table": request.table} if request.table else {})},
         "better": metric.better,
+        "weighted": metric.weighted,
         **({} if metric.to is None else {"to": metric.to}),
         **(asdict(scale) if scale else {}),
     }

@@ -14,7 +14,7 @@ from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics, requests
 from sdgrank.spec.model import Spec
-from sdgrank.tables.microdata.data import Data, read_data
+from sdgrank.tables.microdata.data import Data, read_data, release_memory
 from sdgrank.tables.microdata.linked import AnySource, holds_tables
 from sdgrank.tables.microdata.roles import Roles, Typing, with_guesses
 
@@ -51,8 +51,9 @@ class Evaluator:
             {},
             bad_cells=encoded.bad_cells,
             extra_columns=encoded.extra,
-            leaked_identifiers=self.encoder.leaked_identifiers(data),
         )
+        del data
+        release_memory()
         return row, encoded.table
 
     def compare(self, synthetic: AnySource) -> Comparison:
@@ -73,8 +74,18 @@ def prepare(
         from sdgrank.evaluation.database.evaluator import prepare_database  # It imports this one.
 
         return prepare_database(real, holdout, roles or Roles(), seed, spec, alpha)
-    data = read_data(real, "The real table")
-    told = with_unit_types((roles or Roles()).spelled(data.spelled))
+    evaluator, told = _learn(read_data(real, "The real table"), roles or Roles(), seed, spec, alpha)
+    if holdout is not None:
+        evaluator = _with_holdout(evaluator, read_data(holdout, "The holdout"), told)
+    release_memory()
+    return evaluator
+
+
+def _learn(
+    data: Data, roles: Roles, seed: int, spec: Spec | None, alpha: float
+) -> tuple[Evaluator, Roles]:
+    """With the roles as the user told them, before any guess."""
+    told = with_unit_types(roles.spelled(data.spelled))
     learnt = learn(data, told)
     if not learnt.table.columns:
         raise InputError(
@@ -86,27 +97,22 @@ def prepare(
     roles = replace(told, person=with_guesses(told, learnt.encoder.typing).person)
     table = with_units(learnt.table, roles)
     real_data = RealData(table, None, roles, seed, spec=spec, alpha=alpha)
-    if holdout is None:
-        return Evaluator(real_data, learnt.encoder, describe(data, table), None)
+    return Evaluator(real_data, learnt.encoder, describe(data, table), None), told
 
-    held_out = read_data(holdout, "The holdout")
-    encoded = learnt.encoder.encode(held_out, strict=True)
-    check_units(encoded.table, told, held_out.origin)
-    holdout_table = with_units(encoded.table, roles)
-    notes = [f"{held_out.origin}: {extra_columns_note(encoded.extra)}"] if encoded.extra else []
-    if fault := holdout_fault(table, holdout_table, roles.person):
+
+def _with_holdout(evaluator: Evaluator, data: Data, told: Roles) -> Evaluator:
+    real_data, roles = evaluator.real_data, evaluator.real_data.roles
+    encoded = evaluator.encoder.encode(data, strict=True)
+    check_units(encoded.table, told, data.origin)
+    table = with_units(encoded.table, roles)
+    notes = [f"{data.origin}: {extra_columns_note(encoded.extra)}"] if encoded.extra else []
+    if fault := holdout_fault(real_data.real, table, roles.person):
         real_data = replace(real_data, holdout_fault=fault)
         unit = "people" if roles.person else "rows"
-        notes.append(f"{held_out.origin} is not used: {fault}. Hold {unit} out before generating.")
+        notes.append(f"{data.origin} is not used: {fault}. Hold {unit} out before generating.")
     else:
-        real_data = replace(real_data, held_out=holdout_table)
-    return Evaluator(
-        real_data,
-        encoded.encoder,
-        describe(data, table),
-        describe(held_out, holdout_table),
-        tuple(notes),
-    )
+        real_data = replace(real_data, held_out=table)
+    return Evaluator(real_data, encoded.encoder, evaluator.real, describe(data, table), (*notes,))
 
 
 def describe(data: Data, table: Table) -> Source:

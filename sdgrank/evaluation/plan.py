@@ -8,7 +8,6 @@ from typing import Any, TypedDict, Unpack
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.metrics.metric import Request
-from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import find_metric, is_metric, request, requests
 from sdgrank.spec.model import MetricSpec, Spec
 from sdgrank.tables.io.delimited import generator_names
@@ -67,7 +66,7 @@ def with_declared(wanted: Sequence[Request], spec: Spec, own: Sequence[str]) -> 
 
 def _with(wanted: Sequence[Request], ids: Sequence[str]) -> tuple[Request, ...]:
     taken = {name for it in wanted for name in (it.name.casefold(), it.metric.id)}
-    return (*wanted, *requests(it for it in ids if it in METRICS and it not in taken))
+    return (*wanted, *requests(it for it in ids if it not in taken))
 
 
 def spec_requests(spec: Spec) -> dict[str, Request]:

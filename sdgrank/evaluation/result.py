@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from sdgrank.core.errors import SdgrankError
-from sdgrank.core.phrases import counted, listed, quoted
+from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.versions import installed_versions
 from sdgrank.metrics.metric import Metric, Request, Value
 from sdgrank.ranking.evaluations import Label
@@ -37,8 +37,6 @@ class Row:
     reference: bool = False
     error: SdgrankError | None = None
     notes: tuple[str, ...] = ()
-    leaked_identifiers: Mapping[str, int] = field(default_factory=dict)
-    """For each identifier or text column, how many of its real values reappear."""
     bad_cells: Mapping[str, int] = field(default_factory=dict)
     """By column, how many cells were no number or date."""
     extra_columns: tuple[str, ...] = ()
@@ -51,6 +49,12 @@ class Row:
     def label(self) -> Label:
         digest = None if self.reference else self.source.sha256
         return Label(self.name, reference=self.reference, sha256=digest or "")
+
+    @property
+    def leaked_identifiers(self) -> Mapping[str, int]:
+        """For each identifier or text column, how many real values reappear beyond chance."""
+        found = self.values.get("leaked_identifiers")
+        return found.details.get("columns", {}) if found else {}
 
     @property
     def cautions(self) -> list[str]:
@@ -104,11 +108,6 @@ class Evaluation:
         found = list(self.notes)
         for row in self.rows:
             found += [f"{row.source.origin}: {note}." for note in row.cautions]
-            found += [
-                f"{row.source.origin} repeats {counted(count, 'real value')} of {quoted(column)}. "
-                "If they identify people, that is a leak."
-                for column, count in row.leaked_identifiers.items()
-            ]
         return found
 
 

@@ -18,6 +18,7 @@ REAL, HOLDOUT, GOOD = patients(300, 0), patients(150, 1), patients(300, 2)
 POOR = columns_shuffled_apart(GOOD)
 CALL = ("evaluate", "good.csv", "poor.csv", "--real", "real.csv", "--holdout", "holdout.csv")
 QUICK = (*CALL, "--metrics", "hellinger,pcd,pmse")
+REAL_NAMES = [f"Secret-{hashlib.sha256(bytes(n)).hexdigest()[:8]}" for n in range(300)]
 DOCS = Path(__file__).parents[2] / "docs"
 SPEC = """\
 version: 1
@@ -167,10 +168,10 @@ def test_names(run, folder):
 
 @pytest.mark.parametrize("form", ["text", "json", "csv", "markdown", "html"])
 def test_real_identifiers_are_counted_and_never_shown(run, form):
-    REAL.assign(name=[f"Secret-{n}" for n in range(300)]).to_csv("real.csv", index=False)
-    GOOD.assign(name=[f"Secret-{n}" for n in range(293, 593)]).to_csv("good.csv", index=False)
-    result = run(*QUICK, "--details", "--format", form)
-    assert 'good.csv repeats 7 real values of "name"' in result.said
+    REAL.assign(name=REAL_NAMES).to_csv("real.csv", index=False)
+    GOOD.assign(name=REAL_NAMES[::-1]).to_csv("good.csv", index=False)
+    result = run(*CALL, "--metrics", "ks,leaked_identifiers", "--details", "--format", form)
+    assert "Leak: at least" in result.said
     assert "Secret" not in result.said
 
 
