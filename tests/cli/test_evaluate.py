@@ -68,7 +68,7 @@ def test_the_terminal_report_fits_and_names_the_worst_pair(run):
 def test_from_a_spec_to_a_ranking(run, folder):
     (folder / "spec.yaml").write_text(SPEC)
     result = run(*CALL, "-o", "evaluations.csv")
-    assert "age (as told)" in result.said
+    assert "categorical age, sex" in result.said
     assert "ignored, left out admitted" in result.said
     table = pd.read_csv("evaluations.csv", index_col="generator")
     assert list(table)[:3] == ["pair difference", "Tree", "hellinger"]
