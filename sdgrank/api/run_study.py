@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from rich.console import RenderableType
 from sdgrank.api.arguments import whole_number
 from sdgrank.api.report import Report
 from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.leak_verdict import LeakVerdict
 from sdgrank.report.study import formats
 from sdgrank.report.study import text as study_text
 from sdgrank.report.toolkit.blocks import Section
@@ -30,10 +31,21 @@ if TYPE_CHECKING:
 class StudyResult(Report):
     """A finished study, which `sdgrank.rank` takes. `table` is the path of evaluations.csv."""
 
-    table: Path
+    options: Options
     summary: Summary
     reused: int
     scores: ScoreTable
+    released: list[Path]
+    """For each data set, the evaluated file of the generator that `release` named."""
+
+    @property
+    def table(self) -> Path:
+        return self.options.table
+
+    @property
+    def leaks(self) -> Mapping[str, LeakVerdict]:
+        """By generator, the verdict of its worst run."""
+        return self.summary.leaks
 
     def to_evaluations(self, spec: Spec) -> Evaluations:
         return self.scores.to_evaluations(spec)
@@ -44,7 +56,7 @@ class StudyResult(Report):
 
     def to_dict(self) -> dict[str, Any]:
         """What `sdgrank study --format json` prints."""
-        return formats.to_document(self.summary, self.table, self.reused)
+        return formats.to_document(self.summary, self.options, self.reused, self.released)
 
     def sections(self) -> list[Section]:
         return list(study_text.sections(self.summary))
@@ -64,6 +76,7 @@ def run_study(
     keep_only: Collection[str] = (),
     fresh: bool = False,
     force: bool = False,
+    release: str | None = None,
 ) -> StudyResult:
     """Run a study file, or resume it, and write `evaluations.csv` in `out`.
 
@@ -72,14 +85,20 @@ def run_study(
     jobs = whole_number("jobs", jobs, least=1)
     kept = None if keep is None else Path(keep)
     names = [keep_only] if isinstance(keep_only, str) else keep_only
-    options = Options(Path(out), jobs, cluster, allow_plaintext, kept, names, fresh, force)
-    with open_session(Path(study), options) as session:
-        for caution in session.cautions:
+    options = Options(Path(out), jobs, cluster, allow_plaintext, kept, names, fresh, force, release)
+    with open_session(Path(study), options, warnings.warn) as session:
+        for caution in (*session.cautions, *formats.guesses(session.plan)):
             warnings.warn(caution, stacklevel=2)
-        summary = session.run(lambda eta: nullcontext(lambda finished: None), warnings.warn)
-        scores = session.score_table()
+        session.drop_stale_results()
+        agenda = session.agenda()
+        summary = session.run(agenda, lambda eta: nullcontext(lambda finished: None))
+        scores = session.score_table(summary)
         # The rows are read from the store, which is about to close.
         scores = replace(scores, rows=list(scores.rows))
-    for caution in (*formats.failures(summary), *formats.cautions(summary)):
+        released = session.released()
+    for failure in summary.failures:
+        sentences = formats.failure_sentence(failure), *formats.failure_advice(failure, options)
+        warnings.warn(" ".join(sentences), stacklevel=2)
+    for caution in formats.cautions(summary):
         warnings.warn(caution, stacklevel=2)
-    return StudyResult(options.table, summary, session.reused, scores)
+    return StudyResult(options, summary, summary.runs - agenda.runs, scores, released)

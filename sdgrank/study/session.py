@@ -1,24 +1,30 @@
 """A study from its file to its table: plan it, run what has no result yet, and write it out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from sdgrank.core.errors import ProblemsError, UsageError
+from sdgrank.core.errors import InputError, ProblemsError, UsageError
+from sdgrank.core.files import hash_file
+from sdgrank.core.outputs import check_destination, write_output
+from sdgrank.core.phrases import listed, quoted
+from sdgrank.evaluation.evidence import evidence_file, write_evidence
 from sdgrank.study.config.load import load_study
-from sdgrank.study.execution.agenda import Agenda, Executor, execute, make_agenda
+from sdgrank.study.execution import process
+from sdgrank.study.execution.agenda import Agenda, make_agenda, prepared, trial_runs
 from sdgrank.study.execution.cluster import run_on_cluster
 from sdgrank.study.execution.eta import Eta
 from sdgrank.study.execution.local import run_locally
-from sdgrank.study.execution.task import FinishedTask
+from sdgrank.study.execution.task import FinishedTask, Task
 from sdgrank.study.options import Options
 from sdgrank.study.plan import Plan, make_plan
-from sdgrank.study.results import files
+from sdgrank.study.results import describe, files
 from sdgrank.study.results.keep import Keep
+from sdgrank.study.results.provenance import provenance_file
+from sdgrank.study.results.records import RunRecord, records
 from sdgrank.study.results.store import ResultStore, open_store
-from sdgrank.study.results.summary import RunRecord, Summary, summarise
+from sdgrank.study.results.summary import Summary, summarise
 from sdgrank.tables.scores.write import ScoreTable
 
 Observer = Callable[[Eta], AbstractContextManager[Callable[[FinishedTask], None]]]
@@ -27,88 +33,159 @@ Observer = Callable[[Eta], AbstractContextManager[Callable[[FinishedTask], None]
 
 @dataclass(frozen=True)
 class Session:
-    """A study that is ready to run: its data is read, and its earlier results are known."""
+    """A study whose data is read, and whose store is open."""
 
     plan: Plan
-    agenda: Agenda
     options: Options
     cautions: tuple[str, ...]
     store: ResultStore
     keep: Keep | None
+    warn: Callable[[str], None]
 
-    @property
-    def reused(self) -> int:
-        return self.plan.study.run_count - self.agenda.runs
+    def trial_runs(self) -> list[Task]:
+        return [] if self.options.fresh else trial_runs(self.plan, self.store)
 
-    def run(self, observe: Observer, warn: Callable[[str], None]) -> Summary:
+    def drop_stale_results(self) -> None:
+        """Call it before `agenda`."""
+        if not (trials := [prepared(it, self.store, self.keep) for it in self.trial_runs()]):
+            return
+        with closing(self._execute(trials, len(trials))) as results:
+            changed = {it.task.name: it for it in results if not it.is_unchanged}
+        if changed and self.options.table.exists() and not self.options.force:
+            raise UsageError(
+                f"{listed(map(quoted, changed))} did not make the same file again, and so has "
+                "changed or ignores its seed. Add --force to run it anew and replace "
+                f"{self.options.table}. A generator with a `version` is not checked in this way."
+            )
+        self.store.forget(it.key for it in self.plan.tasks() if it.generator and it.name in changed)
+
+    def agenda(self) -> Agenda:
+        # Trying a failed run again may change the table, which only --force may replace.
+        retry = self.options.force or not self.options.table.exists()
+        return make_agenda(self.plan, self.store, self.keep, fresh=self.options.fresh, retry=retry)
+
+    def run(self, agenda: Agenda, observe: Observer) -> Summary:
         if self.options.fresh:
             self.store.forget(task.key for task in self.plan.tasks())
-        if (eta := Eta(self.agenda.pending)).total:
-            executor = self._executor(eta.total, warn)
-            results = execute(self.plan, self.agenda, self.store, self.keep, executor)
+        if (eta := Eta(agenda.pending)).total:
+            results = self._execute(agenda.tasks(self.plan, self.store, self.keep), eta.total)
             with observe(eta) as tell, closing(results):
                 for finished in results:
+                    self._refuse_edited(finished.task)
+                    # The same file keeps its stored cost, so that the table does not change.
+                    if not finished.is_unchanged:
+                        self.store.put(finished.task.key, finished.outcome)
                     eta.note(finished)
                     tell(finished)
         _guard_table(self.plan, self.store, self.options)
-        files.write_lines(self.options.out / files.RUNS, files.run_lines(self.plan, self.records()))
-        files.write_lines(self.options.table, self.score_table().lines())
-        return summarise(self.plan, self.records())
+        return self._write()
 
     def records(self) -> Iterator[RunRecord]:
-        return _records(self.plan, self.store)
+        return records(self.plan, self.store)
 
-    def score_table(self) -> ScoreTable:
-        return files.score_table(self.plan, self.records())
+    def score_table(self, summary: Summary) -> ScoreTable:
+        return files.score_table(self.plan, self.records(), summary)
 
-    def _executor(self, tasks: int, warn: Callable[[str], None]) -> Executor:
-        if self.options.cluster:
-            return partial(run_on_cluster, address=self.options.cluster, warn=warn)
-        return partial(run_locally, jobs=min(self.options.jobs, tasks))
+    def released(self) -> list[Path]:
+        """For each data set, the evaluated file of the generator that `--release` names."""
+        paths = []
+        for _, task, outcome, _, _ in self.records() if self.options.release else ():
+            if self.keep and self.keep.releases(task):
+                if outcome.failure:
+                    raise InputError(
+                        f"There is nothing to release: in run {task.run}, {quoted(task.name)} "
+                        f"{outcome.failure}."
+                    )
+                paths.append(self.keep.synthetic_path(task, outcome))
+        return paths
+
+    def _execute(self, tasks: Iterable[Task], count: int) -> Generator[FinishedTask, None, None]:
+        """Each task as it finishes, once its files and its log are saved."""
+        options, datasets = self.options, self.plan.datasets
+        if options.cluster:
+            results = run_on_cluster(
+                tasks, datasets, options.cluster, self.warn, allow_plaintext=options.allow_plaintext
+            )
+        else:
+            results = run_locally(tasks, datasets, min(options.jobs, count))
+        process.clean_up()
+        try:
+            with closing(results):
+                for finished in results:
+                    options.private.save_log(finished)
+                    if self.keep and finished.task.keep:
+                        self.keep.save(finished)
+                    yield finished
+        finally:
+            process.clean_up()
+
+    def _refuse_edited(self, task: Task) -> None:
+        """The run would be stored as one of the program as it was."""
+        found = self.plan.fingerprints[task.name] if task.generator else None
+        if found and (edited := found.edited_code(self.plan.study.folder)):
+            raise InputError(
+                f"{edited}, which {quoted(task.name)} runs, was changed during the study. "
+                "Run the study again."
+            )
+
+    def _write(self) -> Summary:
+        plan, table = self.plan, self.options.table
+        summary = summarise(plan, self.records())
+        files.write_lines(self.options.runs, files.run_lines(plan, self.records()))
+        files.write_lines(table, self.score_table(summary).lines())
+        provenance = describe.provenance(plan, summary, hash_file(table))
+        write_output(provenance_file(table), provenance.to_json())
+        if evidence := describe.evidence(plan, self.records()):
+            write_evidence(evidence, table)
+        else:
+            evidence_file(table).unlink(missing_ok=True)
+        return summary
 
 
 @contextmanager
-def open_session(file: Path, options: Options, *, dry_run: bool = False) -> Iterator[Session]:
+def open_session(
+    file: Path, options: Options, warn: Callable[[str], None], *, dry_run: bool = False
+) -> Iterator[Session]:
     """Refuses what it can before the work, not after it. A dry run writes nothing."""
     study, problems = load_study(file)
     if absent := [problem for problem in problems if problem.code == "missing-file"]:
         raise ProblemsError(replace(problem, severity="error") for problem in absent)
     options.check(study)
-    plan = make_plan(study)
+    has_secrets = any(it.secret_bits for it in study.generators)
+    plan = make_plan(study, options.private.secret() if has_secrets else b"")
     cautions = (*map(str, problems), *plan.cautions(on_this_machine=not options.cluster))
-    keep = Keep(options.keep, options.keep_only) if options.keep else None
-    saved = options.out / files.STORE
     if not dry_run:
         options.out.mkdir(parents=True, exist_ok=True)
-        if options.fresh or not saved.exists():
+        if options.fresh or not options.store.exists():
             _guard_table(plan, None, options)
-    with open_store(None if dry_run and not saved.exists() else saved) as store:
+        check_destination(options.table, plan.inputs(), force=True)
+        for output in options.beside_the_table:
+            check_destination(output, plan.inputs())
+    with open_store(None if dry_run and not options.store.exists() else options.store) as store:
         if not dry_run:
             _guard_table(plan, store, options)
-        # Trying a failed run again may change the table, which only --force may replace.
-        retry = options.force or not options.table.exists()
-        agenda = make_agenda(plan, store, keep, fresh=options.fresh, retry=retry)
-        yield Session(plan, agenda, options, cautions, store, keep)
+            if has_secrets:
+                options.private.save_secret(plan.secret)
+        yield Session(plan, options, cautions, store, _keep(plan, options), warn)
 
 
-def _records(plan: Plan, store: ResultStore) -> Iterator[RunRecord]:
-    """In the plan's order, whatever order the tasks finished in."""
-    for task in plan.tasks():
-        outcome = store.get(task.key)
-        assert outcome
-        yield RunRecord(task, outcome, plan.values(task, outcome))
+def _keep(plan: Plan, options: Options) -> Keep | None:
+    if options.keep:
+        generators = options.keep_only or [it.name for it in plan.study.generators]
+        return Keep(options.keep, plan.datasets, generators, options.release)
+    return (
+        Keep(options.private.folder, plan.datasets, (), options.release)
+        if options.release
+        else None
+    )
 
 
 def _guard_table(plan: Plan, store: ResultStore | None, options: Options) -> None:
     """Without --force, a table that exists may only be written again with the same bytes."""
     if options.force or not options.table.exists():
         return
-    is_complete = store is not None and all(store.get(task.key) for task in plan.tasks())
-    if not (
-        store
-        and is_complete
-        and files.holds_lines(options.table, files.score_table(plan, _records(plan, store)).lines())
-    ):
-        raise UsageError(
-            f"{options.table} exists already. Add --force to replace it, or give --out."
-        )
+    if store and all(store.get(task.key) for task in plan.tasks()):
+        table = files.score_table(plan, records(plan, store), summarise(plan, records(plan, store)))
+        if files.holds_lines(options.table, table.lines()):
+            return
+    raise UsageError(f"{options.table} exists already. Add --force to replace it, or give --out.")

@@ -37,6 +37,8 @@ if mode == "short":
     lines = lines[:5]
 if mode == "narrow":
     header = header.replace("age", "years")
+if mode == "garbled":
+    lines[3] += ",1,2,3"
 if mode == "words":
     lines[3] = "old," + lines[3].partition(",")[2]
 if mode != "silent":
@@ -87,6 +89,7 @@ def write_study(generators=None, dataset=None, **more):
         "metrics": ["hellinger", "pcd"],
         **more,
     }
+    study = {key: value for key, value in study.items() if value is not None}
     Path("study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
 
 

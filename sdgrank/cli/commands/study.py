@@ -11,8 +11,10 @@ import typer
 
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
-from sdgrank.cli.output import Output, refuse_to_destroy, tell, warn
+from sdgrank.cli.output import Output, tell, warn
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
+from sdgrank.core.outputs import refuse_input
+from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.markup import json_text
 
 app = App()
@@ -24,7 +26,7 @@ app = App()
         "sdgrank study --dry-run",
         "sdgrank study study.yaml --jobs 4",
         "sdgrank study --cluster tls://head-node:8786 --out results",
-        "sdgrank study --keep ~/kept --keep-only ctgan",
+        "sdgrank study --release cart",
     ),
 )
 @options.output("text", "json")
@@ -39,6 +41,9 @@ def command(
         bool, typer.Option("--allow-plaintext", help="Allow a remote cluster without TLS.")
     ] = False,
     out: Annotated[Path, typer.Option(metavar="DIR", help="For evaluations.csv.")] = Path(),
+    release: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Save this generator's evaluated file.")
+    ] = None,
     keep: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep splits, synthetic files and logs.")
     ] = None,
@@ -57,47 +62,56 @@ def command(
     that others wrote. A study that was stopped resumes where it was. A small study file:
 
     \b
-      version: 1
+      version: 2
       datasets:
         patients: {file: patients.csv, target: outcome}
       generators:
-        marginals: {builtin: marginals}
+        cart: {builtin: cart}
         mine: {command: [python, gen.py, "{train}", "{output}", "{seed}"]}
     """
     if os.name != "posix":
-        raise UsageError("Studies run on Linux and macOS. On Windows, use WSL.")
+        raise UsageError("Studies need Linux. On Windows, use WSL.")
     if not study_file.exists():
         raise UnfinishedError(
             f"There is no {study_file}. `sdgrank study --help` shows a small one."
         )
 
     from sdgrank.report.study import formats, text
+    from sdgrank.report.study import plan as plan_text
     from sdgrank.report.study.progress import show_progress
     from sdgrank.study.options import Options
     from sdgrank.study.session import open_session
 
-    chosen = Options(out, jobs, cluster, allow_plaintext, keep, keep_only, fresh, force)
+    chosen = Options(out, jobs, cluster, allow_plaintext, keep, keep_only, fresh, force, release)
     if output.file and output.file.resolve() in map(Path.resolve, chosen.outputs):
         raise UsageError(f"The study writes {output.file} itself. -o is for its summary.")
-    with open_session(study_file, chosen, dry_run=dry_run) as session:
+    with open_session(study_file, chosen, warn, dry_run=dry_run) as session:
+        plan, trials = session.plan, session.trial_runs()
         if output.file:
-            refuse_to_destroy(output.file, session.plan.inputs())
+            refuse_input(output.file, plan.inputs())
         for caution in session.cautions:
             warn(caution)
         if dry_run:
             output.write(
-                text=lambda: text.dry_run(session.plan, session.agenda),
-                json=lambda: json_text(formats.plan_document(session.plan, session.agenda)),
+                text=lambda: plan_text.dry_run(plan, session.agenda(), trials),
+                json=lambda: json_text(formats.plan_document(plan, session.agenda())),
             )
             return
-        tell(text.opening(session.plan, session.agenda))
+        tell(plan_text.opening(plan))
         with _resumable():
-            summary = session.run(show_progress, warn)
+            if trials:
+                tell(terminal.indented(plan_text.trying(trials)))
+                session.drop_stale_results()
+            agenda = session.agenda()
+            tell(terminal.indented(*plan_text.reuse(plan, agenda), ""))
+            summary = session.run(agenda, show_progress)
+        released = session.released()
+    reused = plan.study.run_count - agenda.runs
     output.write(
         text=lambda: text.results(summary),
-        json=lambda: json_text(formats.to_document(summary, chosen.table, session.reused)),
+        json=lambda: json_text(formats.to_document(summary, chosen, reused, released)),
     )
-    for line in text.closing(summary, chosen):
+    for line in text.closing(summary, chosen, released):
         tell(line)
     if summary.failed == summary.runs:
         raise InputError("Every run failed.")

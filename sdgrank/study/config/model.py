@@ -6,23 +6,43 @@ from fractions import Fraction
 from pathlib import Path
 
 from sdgrank.metrics.metric import Request
+from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.roles import Roles
+from sdgrank.tables.microdata.source import Database
 
 MOST_RUNS = 1_000_000
-PLACEHOLDERS = ("train", "output", "rows", "seed", "types", "target", "dataset")
+PLACEHOLDERS = (
+    "train",
+    "output",
+    "rows",
+    "people",
+    "seed",
+    "seed_file",
+    "types",
+    "target",
+    "dataset",
+)
+SECRET_SEED_BITS = 128
 _SECONDS_IN_KWH_AT_ONE_WATT = 3_600_000
 
 
 @dataclass(frozen=True)
 class DatasetEntry:
     name: str
-    file: Path
+    place: Path | Database
     roles: Roles
     pass_on: tuple[str, ...] = ()
     """Identifiers, free text or ignored columns that generators get all the same."""
     source: str = ""
     group: str | None = None
-    """The column whose equal values stay on one side of a split. None looks for one."""
+    """A column whose equal values stay on one side of a split, or `none`."""
+
+    @property
+    def path(self) -> Path | None:
+        """None for a database on a server."""
+        if isinstance(self.place, Path):
+            return self.place
+        return Path(self.place.location) if self.place.system == "sqlite" else None
 
 
 @dataclass(frozen=True)
@@ -39,6 +59,13 @@ class Generator:
     env: Mapping[str, str] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     version: str = ""
+    epsilon: float | None = None
+    secret_bits: int = 0
+    """The length of its seeds if they are secret, and else 0."""
+    entry: str = ""
+    """Its key in the study file, which all the generators of a sweep share."""
+    swept: Mapping[str, str] = field(default_factory=dict)
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,16 +93,25 @@ class Study:
     generators: tuple[Generator, ...]
     protocol: Protocol
     requests: tuple[Request, ...] | None
-    """None stands for every metric that the data allows."""
+    """None stands for every metric that the data allows. Empty if they could not be read."""
     carbon: Carbon | None = None
     spec_file: Path | None = None
     name: str = ""
+    spec: Spec | None = None
+    metrics_are_named: bool = False
+    """Whether the file says exactly which metrics to compute, so that no leak test is added."""
+    plugins: tuple[Path, ...] = ()
+    own_metrics: tuple[str, ...] = ()
+    """The ids that the plugins define."""
 
     @property
     def folder(self) -> Path:
         return self.file.absolute().parent
 
     @property
+    def runs_of_a_generator(self) -> int:
+        return len(self.datasets) * self.protocol.splits * self.protocol.repeats
+
+    @property
     def run_count(self) -> int:
-        runs_of_a_pair = self.protocol.splits * self.protocol.repeats
-        return len(self.datasets) * len(self.generators) * runs_of_a_pair
+        return len(self.generators) * self.runs_of_a_generator

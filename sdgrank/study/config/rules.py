@@ -4,23 +4,27 @@ import re
 from collections.abc import Iterator
 
 from sdgrank.core.phrases import listed, nearest, quoted
-from sdgrank.evaluation.plan import spec_requests
+from sdgrank.ranking.leak_verdict import COLUMNS
 from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import Spec
 from sdgrank.study.config.model import MOST_RUNS, PLACEHOLDERS, Generator, Study
 from sdgrank.study.generators.catalogue import CONTROLS
 
-LABELS = ("generator", "dataset", "run", "reference", "sha256", "undefined")
+LABELS = ("generator", "dataset", "run", "reference", "sha256", "undefined", "made_by", *COLUMNS)
 
 
-def faults(study: Study, spec: Spec | None) -> Iterator[Fault]:
+def faults(study: Study) -> Iterator[Fault]:
+    entries: dict[str, Generator] = {}
     for generator in study.generators:
-        yield from _generator_faults(generator, ("generators", generator.name))
+        path = ("generators", generator.entry)
+        yield from _generator_faults(generator, path)
+        if entries.setdefault(generator.name, generator).entry != generator.entry:
+            yield Fault(path, "schema", f"A sweep also makes {quoted(generator.name)}. Rename one.")
     for entry in study.datasets:
-        if not entry.file.is_file():
+        if entry.path and not entry.path.exists():
             where = f"It comes from {entry.source}" if entry.source else _FROM_THE_FOLDER
-            message = f"There is no file {entry.file}. {where}"
+            message = f"There is no file {entry.path}. {where}"
             # A warning, since a study is also checked where the personal data is not, as in CI.
             yield Fault(("datasets", entry.name, "file"), "missing-file", message, "warning")
     if not 0 < study.protocol.holdout < 1:
@@ -42,8 +46,8 @@ def faults(study: Study, spec: Spec | None) -> Iterator[Fault]:
                 "Add `carbon: {watts_per_core: ..., grams_per_kwh: ...}`."
             )
             yield Fault(path, "undeclared-carbon", message, relies_on=(("carbon",),))
-    if spec:
-        yield from _spec_warnings(study, spec)
+    if study.spec:
+        yield from _spec_warnings(study, study.spec)
 
 
 _FROM_THE_FOLDER = "Paths start from the study file's folder."
@@ -71,7 +75,10 @@ def _placeholder_faults(command: tuple[str, ...], path: KeyPath) -> Iterator[Fau
             # Other braces are left alone: they may be a program's own, as in `awk {print}`.
             meant = nearest(name, PLACEHOLDERS, likeness=0.75)
             used.add(meant)
-            if name not in PLACEHOLDERS and re.fullmatch(r"([-\w]+=)?\{\w+\}", argument):
+            if name == "epsilon" and argument == "{epsilon}":
+                message = "{epsilon} has no value. Give the generator `epsilon` or `sweep`."
+                yield Fault((*path, at), "unknown-placeholder", message, relies_on=(path[:-1],))
+            elif name not in PLACEHOLDERS and re.fullmatch(r"([-\w]+=)?\{\w+\}", argument):
                 choices = listed((f"{{{it}}}" for it in ([meant] if meant else PLACEHOLDERS)), "or")
                 message = f"There is no placeholder {quoted(f'{{{name}}}')}. Write {choices}."
                 yield Fault((*path, at), "unknown-placeholder", message)
@@ -82,8 +89,10 @@ def _placeholder_faults(command: tuple[str, ...], path: KeyPath) -> Iterator[Fau
 
 def _spec_warnings(study: Study, spec: Spec) -> Iterator[Fault]:
     """What `rank` would refuse, said before the hours of work."""
-    computed = {request.name for request in study.requests or spec_requests(spec).values()}
-    if lacking := [name for name, it in spec.metrics.items() if it.column not in computed]:
+    computed = {request.name for request in study.requests or ()}
+    computed |= {"epsilon"} if any(it.epsilon for it in study.generators) else set()
+    lacking = [name for name, it in spec.metrics.items() if it.column not in computed]
+    if lacking and study.requests != ():
         message = f"The study does not compute the spec's {listed(map(quoted, lacking))}."
         yield Fault(("metrics",), "missing-metric", message, "warning")
     for key, wanted, entries in (

@@ -2,20 +2,24 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdgrank.evaluation.evaluator import Evaluator, prepare
+from sdgrank.metrics.context import ALPHA
 from sdgrank.metrics.encoding.table import Integers
-from sdgrank.study.data.datasets import Dataset
-from sdgrank.study.execution import logs
+from sdgrank.study.data.datasets import ONLY, Dataset
+from sdgrank.study.data.plain import Key, PlainTable
 from sdgrank.tables.microdata.data import Data
+
+Tables = Mapping[str, pa.Table]
 
 
 def holdout_mask(strata: Integers, count: int, seed: int, split: int) -> NDArray[np.bool_]:
@@ -38,37 +42,98 @@ class Split:
     dataset: Dataset
     seed: int
     number: int
+    alpha: float = ALPHA
 
     @cached_property
-    def _mask(self) -> NDArray[np.bool_]:
-        units = holdout_mask(self.dataset.strata, self.dataset.held_out, self.seed, self.number)
-        return units[self.dataset.units]
+    def _is_held_out(self) -> dict[str, NDArray[np.bool_]]:
+        units = self.dataset.units
+        mask = holdout_mask(units.strata, units.held_out, self.seed, self.number)
+        return {table: mask[of_rows] for table, of_rows in units.of_rows.items()}
 
     @cached_property
-    def train(self) -> pa.Table:
-        return self.dataset.table.filter(~self._mask)
+    def train(self) -> Tables:
+        return self._side(held_out=False)
 
     @cached_property
-    def holdout(self) -> pa.Table:
-        return self.dataset.table.filter(self._mask)
+    def holdout(self) -> Tables:
+        return self._side(held_out=True)
+
+    @property
+    def people(self) -> int:
+        """How many generators get."""
+        return int(np.count_nonzero(~self._is_held_out[self.dataset.people or ONLY]))
+
+    @property
+    def rows(self) -> int:
+        """Of the training table; among linked tables, of the table of people."""
+        return self.people if self.dataset.is_linked else len(self.train[ONLY])
 
     @cached_property
-    def train_csv(self) -> bytes:
-        return table_csv(self.train)
+    def train_csv(self) -> dict[str, bytes]:
+        tables = self.dataset.tables
+        return {name: table_csv(it.drop(tables[name].hidden)) for name, it in self.train.items()}
 
     @cached_property
     def types_csv(self) -> bytes:
-        return _csv([("column", "type"), *self.dataset.roles.types.items()])
+        lines = [("column", "type", "table", "role", "parent"), *self._described()]
+        has_keys = any(role for *_, role, _ in lines[1:])
+        return _csv(line if has_keys else line[:2] for line in lines)
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        real, holdout = Data("The training table", self.train), Data("The holdout", self.holdout)
-        return prepare(real, holdout, self.dataset.roles, self.seed)
+        dataset = self.dataset
+        train, holdout = (
+            self._data(self.train, "training rows"),
+            self._data(self.holdout, "holdout"),
+        )
+        settings: dict[str, Any] = {"seed": self.seed, "spec": dataset.spec, "alpha": self.alpha}
+        if dataset.is_linked:
+            return prepare(train, {it: holdout[it] for it in self._is_held_out}, **settings)
+        return prepare(train[ONLY], holdout[ONLY], dataset.tables[ONLY].roles, **settings)
 
-    @cached_property
-    def private_tokens(self) -> Set[str | float]:
-        cells = (cell for column in self.train.columns for cell in column.unique().drop_null())
-        return logs.tokens("\n".join(cell.as_py() for cell in cells))
+    def _data(self, tables: Tables, side: str) -> dict[str, Data]:
+        origin = f"{self.dataset.name}, {side} of split {self.number}"
+        return {
+            name: Data(origin, it, value_labels=self.dataset.tables[name].value_labels)
+            for name, it in tables.items()
+        }
+
+    def _side(self, *, held_out: bool) -> Tables:
+        tables = {}
+        for name, table in self.dataset.tables.items():
+            columns = {
+                column: self._keys(it, held_out=held_out) if isinstance(it, Key) else it
+                for column, it in table.columns.items()
+            }
+            tables[name] = pa.table(columns)
+            if name in self._is_held_out:
+                tables[name] = tables[name].filter(self._is_held_out[name] == held_out)
+        return tables
+
+    def _keys(self, key: Key, *, held_out: bool) -> pa.Array:
+        """The holdout's numbers follow the training rows'. A link to the other side is empty."""
+        numbers, is_empty = key.rows + 1, key.rows < 0
+        if key.table in self._is_held_out:
+            is_here = self._is_held_out[key.table] == held_out
+            rows = np.maximum(key.rows, 0)
+            numbers = np.cumsum(is_here)[rows] + held_out * np.count_nonzero(~is_here)
+            is_empty |= ~is_here[rows]
+        if key.labels is not None:
+            return key.labels.take(pa.array(key.rows, mask=is_empty))
+        return pa.array(numbers, mask=is_empty).cast(pa.string())
+
+    def _described(self) -> Iterator[tuple[str, str, str, str, str]]:
+        for name, table in self.dataset.tables.items():
+            for column, kind in table.given.items():
+                yield column, kind, name, *self._role(name, table, column)
+
+    def _role(self, name: str, table: PlainTable, column: str) -> tuple[str, str]:
+        """A column's role, and for a link the parent table."""
+        if not isinstance(key := table.columns[column], Key):
+            return "order" if column == table.roles.order and not table.hidden else "", ""
+        if name not in (ONLY, key.table):
+            return "link", key.table
+        return "person" if key.table == self.dataset.people else "key", ""
 
 
 def table_csv(table: pa.Table) -> bytes:

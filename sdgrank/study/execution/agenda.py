@@ -1,20 +1,15 @@
-"""Deciding which tasks must run, and running them."""
+"""Deciding which tasks must run."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from sdgrank.study.data.datasets import Dataset
-from sdgrank.study.execution import process
 from sdgrank.study.execution.eta import Pair
-from sdgrank.study.execution.task import FinishedTask, Task
+from sdgrank.study.execution.task import Task
 from sdgrank.study.plan import Plan
 from sdgrank.study.results.keep import Keep
 from sdgrank.study.results.store import ResultStore
-
-Executor = Callable[[Iterable[Task], Mapping[str, Dataset]], Generator[FinishedTask, None, None]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +24,9 @@ class Agenda:
     """How many of those have a result, and run only because their file is to be kept."""
     failures_left: int
     """Runs that failed before and are not tried again."""
+
+    def tasks(self, plan: Plan, store: ResultStore, keep: Keep | None) -> Iterator[Task]:
+        return (prepared(task, store, keep) for task in compress(plan.tasks(), self.chosen))
 
 
 def make_agenda(
@@ -50,28 +48,22 @@ def make_agenda(
     return Agenda(bytes(chosen), pending, runs, for_files, failures_left)
 
 
-def execute(
-    plan: Plan, agenda: Agenda, store: ResultStore, keep: Keep | None, executor: Executor
-) -> Generator[FinishedTask, None, None]:
-    """Each task as it finishes, once its outcome is saved."""
-    tasks = (
-        replace(task, keep=True) if keep and keep.wants(task) else task
-        for task in compress(plan.tasks(), agenda.chosen)
-    )
-    process.clean_up()
-    try:
-        with closing(executor(tasks, plan.datasets)) as results:
-            for done in results:
-                if keep and done.task.keep:
-                    keep.save(done, plan.datasets[done.task.dataset])
-                if _replaces_stored(done, store):
-                    store.put(done.task.key, done.outcome)
-                yield done
-    finally:
-        process.clean_up()
+def trial_runs(plan: Plan, store: ResultStore) -> list[Task]:
+    """A finished run of each generator that may have changed unseen, such as one in a container.
+
+    Its results are reused only if this run makes the same file again.
+    """
+    unseen = {name for name, found in plan.fingerprints.items() if not found.is_complete}
+    trials: dict[str, Task] = {}
+    for task in plan.tasks() if unseen else ():
+        if task.generator and task.name in unseen and task.name not in trials:
+            outcome = store.get(task.key)
+            if outcome and not outcome.failure:
+                trials[task.name] = task
+    return list(trials.values())
 
 
-def _replaces_stored(done: FinishedTask, store: ResultStore) -> bool:
-    """A run that makes the same file again keeps its stored cost, so the table does not change."""
-    earlier = store.get(done.task.key)
-    return not earlier or bool(earlier.failure) or earlier.sha256 != done.outcome.sha256
+def prepared(task: Task, store: ResultStore, keep: Keep | None) -> Task:
+    earlier = store.get(task.key)
+    known = earlier.sha256 if earlier else None
+    return replace(task, keep=bool(keep and keep.wants(task)), known_sha256=known)

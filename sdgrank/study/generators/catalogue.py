@@ -1,9 +1,15 @@
 """The generators that a study names by `builtin`. Their code is in ready/."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 READY_FOLDER = Path(__file__).parent / "ready"
+FROM_THE_REAL_ROWS = (
+    "The categories, the ranges of numbers and the number of rows are taken from the real table "
+    "without noise, and so lie outside the guarantee."
+)
+"""True of every ready generator that is differentially private."""
 
 
 @dataclass(frozen=True)
@@ -11,6 +17,10 @@ class Builtin:
     library: str = ""
     """The package that it needs. A control needs none, and takes no settings."""
     is_r: bool = False
+    epsilon: str = ""
+    """Its default budget, if it is differentially private."""
+    private_plugins: tuple[str, ...] = ()
+    """If only some of its plugins are."""
 
     @property
     def program(self) -> Path:
@@ -18,14 +28,23 @@ class Builtin:
             return READY_FOLDER / f"{self.library}.R"
         return READY_FOLDER if self.library else READY_FOLDER / "controls.py"
 
+    def default_epsilon(self, settings: Mapping[str, str]) -> str:
+        """Empty if it is not differentially private with these settings."""
+        is_private = not self.private_plugins or settings.get("plugin") in self.private_plugins
+        return self.epsilon if is_private else ""
+
 
 BUILTINS = {
     "copy": Builtin(),
     "marginals": Builtin(),
     "cart": Builtin("scikit-learn"),
-    "datasynthesizer": Builtin("datasynthesizer"),
+    "mst": Builtin("dpmm", epsilon="1"),
+    "aim": Builtin("dpmm", epsilon="1"),
+    "datasynthesizer": Builtin("datasynthesizer", epsilon="0.1"),
     "sdv": Builtin("sdv"),
-    "synthcity": Builtin("synthcity"),
+    "synthcity": Builtin(
+        "synthcity", epsilon="1", private_plugins=("aim", "dpgan", "pategan", "privbayes")
+    ),
     "synthpop": Builtin("synthpop", is_r=True),
 }
 CONTROLS = tuple(name for name, builtin in BUILTINS.items() if not builtin.library)

@@ -28,9 +28,11 @@ def template(generator: Generator) -> list[str]:
     """The command with its placeholders. Call it where it will run: it holds local paths."""
     words = list(generator.command)
     if generator.builtin:
-        words = [*launcher(generator), "{train}", "{output}", "{rows}", "{seed}"]
-        if generator.builtin not in CONTROLS:
-            words += ["{types}", *(f"{key}={text}" for key, text in generator.settings.items())]
+        # Every user of a machine can read the arguments of its processes.
+        is_hidden = generator.secret_bits and generator.builtin not in CONTROLS
+        seed = "{seed_file}" if is_hidden and not BUILTINS[generator.builtin].is_r else "{seed}"
+        words = [*launcher(generator), "{train}", "{output}", "{rows}", seed, "{types}"]
+        words += [f"{key}={text}" for key, text in generator.settings.items()]
     return _expanded(words)
 
 
@@ -38,11 +40,13 @@ def _expanded(words: list[str]) -> list[str]:
     return [os.path.expanduser(words[0]), *words[1:]]  # noqa: PTH111 (a Path would drop `./`)
 
 
-def arguments(generator: Generator, values: Mapping[str, object]) -> list[str]:
-    return [
-        re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), word)
-        for word in template(generator)
-    ]
+def uses(generator: Generator, placeholder: str) -> bool:
+    return any(f"{{{placeholder}}}" in word for word in template(generator))
+
+
+def fill(word: str, values: Mapping[str, object]) -> str:
+    """Other braces are left as they are."""
+    return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), word)
 
 
 def environment(generator: Generator) -> dict[str, str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from sdgrank.core.canonical import Json
 
 # Other files in a command, such as a log or a saved model, may be ones that it writes.
-_CODE = (".py", ".r", ".sh", ".bash", ".jl", ".js", ".jar", ".ipynb", ".pl")
+CODE = (".py", ".r", ".sh", ".bash", ".jl", ".js", ".jar", ".ipynb", ".pl")
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*")
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
@@ -45,7 +45,7 @@ class Dependencies:
             self._add_program(program, words[1:])
         for at, word in enumerate(words[1:]):
             name = word.partition("=")[2] if word.startswith("-") else word
-            if (at == 0 and self._is_file(name)) or name.lower().endswith(_CODE + _SETTINGS):
+            if (at == 0 and self._is_file(name)) or name.lower().endswith(CODE + _SETTINGS):
                 self._add_named(name)
 
     def probe(self, python: Sequence[str], entries: Sequence[str] = ()) -> Json:

@@ -1,6 +1,7 @@
 """What a generator's output depends on. A stored result is reused only if all of it is the same."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from sdgrank.core.phrases import quoted
 from sdgrank.study.config.model import Generator
 from sdgrank.study.generators import commands
 from sdgrank.study.generators.catalogue import BUILTINS, READY_FOLDER
-from sdgrank.study.generators.dependencies import Dependencies
+from sdgrank.study.generators.dependencies import CODE, Dependencies
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,15 @@ class Fingerprint:
     is_complete: bool = True
     """False if the command may load more than can be seen, and has no `version` to vouch for it."""
 
+    def edited_code(self, folder: Path) -> str | None:
+        """A script in the study's folder that is no longer as it was."""
+        for name, digest in self.files.items():
+            file = folder / name
+            is_script = file.suffix.lower() in CODE and not Path(name).is_absolute()
+            if is_script and (not file.is_file() or hash_file(file) != digest):
+                return name
+        return None
+
 
 def fingerprint(generator: Generator, folder: Path) -> Fingerprint:
     words = commands.template(generator)
@@ -40,8 +50,17 @@ def fingerprint(generator: Generator, folder: Path) -> Fingerprint:
     paths = [*found.files, *_listed_files(generator, folder)]
     files = {_name(path, folder): hash_file(path) for path in paths if os.access(path, os.R_OK)}
     own = map(hash_file, _files_under(READY_FOLDER)) if generator.builtin else ()
-    is_complete = found.is_complete or bool(generator.version)
+    is_complete = (found.is_complete and not lacking) or bool(generator.version)
     return Fingerprint(files, (*found.installed, *own), library, lacking, is_complete)
+
+
+def fingerprint_of_script(file: Path, folder: Path) -> Fingerprint:
+    """For the file of a user's metric, which runs in this Python."""
+    found = Dependencies(folder, {})
+    found.probe([sys.executable], [f"script={file}"] if file.is_file() else [])
+    return Fingerprint(
+        {_name(it, folder): hash_file(it) for it in found.files}, (*found.installed,)
+    )
 
 
 def _library_version(generator: Generator, found: Dependencies) -> str:

@@ -1,14 +1,15 @@
-"""Each run's outcome, saved as soon as it is known. No rows are stored."""
+"""Each run's outcome, saved as soon as it is known. No rows are stored.
+
+A key covers the release that made it, so an outcome in an earlier form is never looked up.
+"""
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 from sdgrank.core.errors import InputError, UnfinishedError
-from sdgrank.metrics.metric import Cause, Value
 from sdgrank.study.execution.task import Failure, FailureCode, RunOutcome
 
 VERSION = 1
@@ -24,24 +25,19 @@ class ResultStore:
         if not (found := self._connection.execute(query, (key,)).fetchone()):
             return None
         fields = json.loads(found[0])
-        values = {name: _value(**value) for name, value in fields.pop("values").items()}
-        message, code = fields.pop("failure"), fields.pop("failure_code", FailureCode.UNKNOWN)
+        message, code = fields.pop("failure"), fields.pop("failure_code")
         failure = Failure(FailureCode(code), message) if message else None
-        return RunOutcome(values, failure, cautions=tuple(fields.pop("cautions")), **fields)
+        return RunOutcome(failure=failure, cautions=tuple(fields.pop("cautions")), **fields)
 
     def put(self, key: str, outcome: RunOutcome) -> None:
-        text = json.dumps({"values": outcome.values, **outcome.fields()}, default=vars)
+        text = json.dumps({"document": outcome.document, **outcome.fields()})
         self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", (key, text))
 
-    def forget(self, keys: Iterator[str]) -> None:
+    def forget(self, keys: Iterable[str]) -> None:
         """All or none, so that a fresh start that is cut short leaves no mix of old and new."""
         self._connection.execute("BEGIN")
         self._connection.executemany("DELETE FROM outcomes WHERE key = ?", zip(keys))
         self._connection.execute("COMMIT")
-
-
-def _value(cause: str | None = None, **fields: Any) -> Value:
-    return Value(cause=Cause(cause) if cause else None, **fields)
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sdgrank.study.config.model import DatasetEntry, Protocol
-from sdgrank.study.data.datasets import load_dataset
+from sdgrank.study.data.single import load_table
 from sdgrank.study.data.splits import Split, holdout_mask, table_csv
 from sdgrank.tables.microdata.roles import Roles
 from tests.study.project import patients, write_rows
@@ -36,13 +37,17 @@ def test_the_seed_and_the_number_decide_the_split():
 
 
 def load(file, **roles):
-    return load_dataset(DatasetEntry("data", Path(file), Roles(**roles)), Protocol())
+    return load_table(DatasetEntry("data", Path(file), Roles(**roles)), Protocol()).dataset
+
+
+def plain_text(file, **roles):
+    return table_csv(pa.table(load(file, **roles).tables[""].columns)).decode()
 
 
 def test_a_numeric_target_is_stratified_by_its_quantiles(folder):
     write_rows("patients.csv", patients(400))
     dataset = load("patients.csv", target="weight")
-    weights = [Split(dataset, 0, at).holdout["weight"].to_pylist() for at in range(1, 21)]
+    weights = [Split(dataset, 0, at).holdout[""]["weight"].to_pylist() for at in range(1, 21)]
     # Over unstratified splits, the mean's standard deviation would be 3.3.
     assert np.std([np.array(held_out, float).mean() for held_out in weights]) < 1
 
@@ -52,7 +57,7 @@ def test_generators_get_a_plain_file_however_it_was_saved(folder):
         "Ward list\n\ndose;born;ward;note\n1,5;31.01.1990; North, East ;x\n"
         "?;02.03.1985;NA;y\n1.200,25;;South;z\n7;13.12.2001;South;z\n"
     )
-    assert table_csv(load("saved.csv", ignore=("note",)).table).decode() == (
+    assert plain_text("saved.csv", ignore=("note",)) == (
         'dose,born,ward\n1.5,1990-01-31,"North, East"\n,1985-03-02,\n'
         "1200.25,,South\n7,2001-12-13,South\n"
     )
@@ -61,7 +66,7 @@ def test_generators_get_a_plain_file_however_it_was_saved(folder):
 def test_a_plain_file_keeps_its_spelling(folder):
     text = "dose,code,seen\n1.50,007,2020-01-01T08:30:00\n2,012,2020-01-02T00:00:00\n1e3,007,\n"
     Path("plain.csv").write_text(text)
-    assert table_csv(load("plain.csv", types={"code": "categorical"}).table).decode() == text
+    assert plain_text("plain.csv", types={"code": "categorical"}) == text
 
 
 @pytest.mark.parametrize(
@@ -77,8 +82,8 @@ def test_the_visits_of_one_patient_stay_on_one_side(folder, settings, is_divided
     visits = [{"visit_id": f"V{at}", **row} for at, row in enumerate([*patients(50)] * 3)]
     write_rows("visits.csv", visits)
     entry = DatasetEntry("data", Path("visits.csv"), **{"roles": Roles(), **settings})
-    split = Split(load_dataset(entry, Protocol()), 0, 1)
+    split = Split(load_table(entry, Protocol()).dataset, 0, 1)
     # Each patient has a weight of their own.
-    train, holdout = (set(side["weight"].to_pylist()) for side in (split.train, split.holdout))
+    train, holdout = (set(side[""]["weight"].to_pylist()) for side in (split.train, split.holdout))
     assert bool(train & holdout) == is_divided
-    assert split.holdout.num_rows == 45
+    assert split.holdout[""].num_rows == 45

@@ -126,22 +126,6 @@ def test_a_store_of_another_kind_is_left_alone(run, change, said):
     assert said in run("study", status=1).said
 
 
-def test_a_failure_stored_by_the_first_release_is_read(folder):
-    stored = (
-        '{"values": {"pcd": {"number": null, "details": {}, "reason": "too few"}}, '
-        '"failure": "exited with status 1", "log": "", "sha256": null, "rows": null, '
-        '"seconds": 1, "cpu_seconds": 1, "peak_memory": 9, "metric_seconds": 0, "cautions": []}'
-    )
-    with open_store(Path("old.db")):
-        pass
-    with closing(sqlite3.connect("old.db")) as db, db:
-        db.execute("INSERT INTO outcomes VALUES ('key', ?)", (stored,))
-    with open_store(Path("old.db")) as store:
-        outcome = store.get("key")
-    assert str(outcome.failure) == "exited with status 1"
-    assert outcome.values["pcd"].reason == "too few"
-
-
 def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 

@@ -3,6 +3,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import sdgrank
@@ -34,26 +35,29 @@ def test_the_controls_show_what_the_metrics_can_see(run):
 
 
 def test_from_a_file_with_identifiers_to_a_release(run, folder):
-    write_study({"marginals": CONTROLS["marginals"], "mine": command("plain")})
+    write_study({"cart": {"builtin": "cart"}, "mine": command("plain")}, metrics=None)
     Path("spec.yaml").write_text(
         "version: 1\nmetrics:\n"
         "  copies: {indicator: privacy, better: lower, compute: exact_copies}\n"
         "purposes:\n  share: {indicators: [privacy], desired: [copies]}\n"
     )
-    Path("study.yaml").write_text(Path("study.yaml").read_text().partition("metrics:")[0])
-    assert "Generators do not get patient_id" in run("study").said
+    studied = run("study")
+    assert "Generators do not get patient_id" in studied.said
+    verdicts = " ".join(studied.stdout.split())
+    assert verdicts.startswith("Is anyone exposed? mine: Leak: at least")
+    assert "Found in 2 of 2 runs. cart: No leak found" in verdicts
+    assert [row["leak"] for row in read_rows()] == ["none found", "found"] * 2
     ranking = run("rank", "--format", "json").json()["purposes"]["share"]["ranking"]
-    assert [entry["generator"] for entry in ranking] == ["marginals", "mine"]
+    assert ranking[0]["generator"] == "cart"
     run("ledger", "init")
     run("record", "spec")
     run("record", "evaluations")
-    assert (
-        "Repeating 2 finished runs"
-        in run("study", "--keep", "kept", "--keep-only", "marginals").said
-    )
-    release = min(folder.glob("kept/synthetic/*/*/*.csv"))
-    assert "P000" not in release.read_text()
-    run("record", "release", release, "--purpose", "share", "--generator", "marginals")
+    released = run("study", "--release", "cart")
+    assert "Repeating 1 finished run" in released.said
+    (file,) = folder.glob("study-private/*/*/*/*.csv")
+    assert "P000" not in file.read_text()
+    run(*released.stderr.splitlines()[-1].replace("PURPOSE", "share").split()[1:])
+    run("verify", file)
     run("audit", "--ledger")
 
 
@@ -82,8 +86,8 @@ def test_values_are_those_that_evaluate_gives_for_the_kept_files(run, folder):
     (synthetic,) = folder.glob("kept/synthetic/clinic/mine/*.csv")
     holdout, train = sorted(folder.glob("kept/real/clinic/*.csv"))
     evaluated = sdgrank.evaluate(train, {"mine": synthetic}, holdout, "outcome", metrics, seed=7)
-    columns = ["generator", *metrics, "reference"]
-    assert studied[columns].to_dict() == evaluated.to_frame()[columns].to_dict()
+    columns = ["generator", *metrics, "hellinger_low", "hellinger_high", "reference"]
+    pd.testing.assert_frame_equal(studied[columns], evaluated.to_frame()[columns], check_exact=True)
     assert studied["sha256"][0] == hash_file(synthetic)
     assert Path("kept/real").stat().st_mode & 0o077 == 0
 
@@ -93,7 +97,7 @@ def test_no_row_is_left_anywhere(run, folder, private):
     said = run("study", "--out", "out").output
     assert list(private.iterdir()) == []
     assert not Path(calls()[0][2]).is_relative_to(folder)
-    for content in [said.encode(), *(file.read_bytes() for file in folder.glob("out/*"))]:
+    for content in [said.encode(), *(file.read_bytes() for file in folder.glob("out/*.*"))]:
         assert not any(word in content for word in (b"gate", b"Riverside", b"recovered", b"P000"))
 
 
@@ -103,7 +107,7 @@ def test_a_failed_run_has_no_values_and_the_study_goes_on(run):
         "silent": "wrote no file",
         "empty": "is empty",
         "narrow": 'lacks columns that the real table has: "age"',
-        "words": "wrote a malformed table",
+        "garbled": "wrote a malformed table",
         "short": "wrote 5 rows, not 84",
         "hang": "ran past its timeout",
     }
@@ -117,7 +121,8 @@ def test_a_failed_run_has_no_values_and_the_study_goes_on(run):
         assert rows[name]["pcd"] == ""
         assert reason in rows[name]["undefined"]
     assert float(rows["plain"]["pcd"]) > 0
-    assert "| out of ideas" in said
+    assert "out of ideas" not in said
+    assert "out of ideas" in Path("study-private/logs/clinic/crash-s1r1.log").read_text()
     assert "9 runs, of which 8 failed" in said
     assert Path("pids.log").read_text()
     assert survivors() == []
@@ -138,8 +143,12 @@ def test_a_fault_in_a_metric_fails_the_run_and_quotes_no_cell(run, monkeypatch):
 
 
 def test_identifiers_that_are_passed_on_are_watched_for_leaks(run):
-    write_study(dataset={"pass_on": ["patient_id"]})
-    assert '"mine" repeats real values of "patient_id"' in run("study").said
+    write_study(dataset={"pass_on": ["patient_id"]}, metrics=["leaked_identifiers"])
+    write_rows(
+        "patients.csv",
+        [it | {"patient_id": f"P{at**3 * 7919 % 10**7:07}"} for at, it in enumerate(patients())],
+    )
+    assert 'real values of "patient_id"' in run("study").said
 
 
 def test_cost_counts_the_whole_tree_and_nothing_of_the_study(run):
@@ -172,9 +181,9 @@ def test_each_split_is_prepared_and_its_models_fitted_once(run, monkeypatch):
     def count(module, name):
         function = getattr(module, name)
 
-        def counting(*arguments):
+        def counting(*arguments, **keywords):
             counts[name] += 1
-            return function(*arguments)
+            return function(*arguments, **keywords)
 
         monkeypatch.setattr(module, name, counting)
 
@@ -257,7 +266,7 @@ def test_the_summary_never_replaces_a_file_that_the_study_reads(run, folder, fil
     )
     write_study(spec="other.yaml")
     before = Path(file).read_bytes()
-    assert "is an input" in run("study", "--format", "json", "-o", file, status=2).said
+    assert "will not be overwritten" in run("study", "--format", "json", "-o", file, status=2).said
     assert Path(file).read_bytes() == before
 
 
