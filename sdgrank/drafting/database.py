@@ -42,9 +42,10 @@ def with_order(real_data: RealData) -> RealData:
 
 
 def database_analysis(real_data: RealData, time: str | None, event: str | None) -> Analysis | None:
-    """On the table that has the outcome."""
+    """On the table that has the outcome, whose rows the person's own columns may predict too."""
     database, parts = real_data.real.database, table_data(real_data)
     assert database
+    person = database.schema.person
     if time and event:
         home = home_of(database, [time, event])
         places = [find_column(database, home, name) for name in (time, event)]
@@ -54,8 +55,14 @@ def database_analysis(real_data: RealData, time: str | None, event: str | None) 
             )
         time, event = (it.column for it in places if it)
     else:
-        home = next((name for name, it in parts.items() if it.roles.target), database.schema.person)
-    analysis = draft_analysis(parts[home], time, event)
+        home = next((name for name, it in parts.items() if it.roles.target), person)
+    wanted: dict[str, Origin] = {}
+    for route in (it for it in database.schema.routes(home) if it[-1].parent == person):
+        for name in database.tables[person].names:
+            is_clear = find_column(database, home, name) == Origin(route, name)
+            wanted.setdefault(name if is_clear else qualified(person, name), Origin(route, name))
+    table = joined_table(database, home, wanted)
+    analysis = draft_analysis(replace(parts[home], real=table), time, event)
     return analysis and replace(analysis, table=home)
 
 

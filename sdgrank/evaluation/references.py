@@ -61,7 +61,15 @@ def independent_columns(real_data: RealData) -> Comparison:
     if (database := real.database) is None:
         return Comparison(real_data, _independent(real, seed))
     tables = {name: _independent(table, seed) for name, table in database.tables.items()}
-    return Comparison(real_data, table_of_people(replace(database, tables=tables)))
+    # Which drug a row links to is one of its cells, too.
+    links, random = database.links, np.random.default_rng(seed)
+    parents = dict(links.parents)
+    for link in (it for it in parents if it.parent in database.schema.shared):
+        order = shuffled_order(database.tables[link.table], seed)
+        parents[link] = np.empty_like(parents[link])
+        parents[link][order] = random.permutation(links.parents[link][order])
+    links = replace(links, parents=parents)
+    return Comparison(real_data, table_of_people(replace(database, tables=tables, links=links)))
 
 
 def _independent(real: Table, seed: int) -> Table:

@@ -9,6 +9,7 @@ they end in an error and not in a missing link.
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,18 +73,35 @@ class _Column:
         return np.sort(self.numbers if self.numbers is not None else np.empty(0))
 
 
+class _Naming(IntEnum):
+    """What a column's name says of a link, from least to most."""
+
+    NOTHING = 0
+    SAME_AS_KEY = 1
+    AFTER_TABLE = 2
+
+
 class _Candidate(NamedTuple):
     child: _Column
     key: _Column
-    is_named: bool
-    coverage: float
-    """The share of the parents that have a child."""
+    naming: _Naming
+    found: int
+    """How many of the child's values are keys."""
 
     def strength(self) -> tuple[object, ...]:
-        is_person = names_people(self.key.table, None)
-        names = self.key.table, self.key.name, self.child.table, self.child.name
-        is_smaller = self.child.is_unique and self.key.rows < self.child.rows
-        return self.key.is_unique, self.is_named, not is_smaller, self.coverage, is_person, names
+        child, key = self.child, self.key
+        matched, with_children = self.found / len(child.values), self.found / len(key.values)
+        names = key.table, key.name, child.table, child.name
+        is_person = names_people(key.table, None)
+        return (
+            self.naming,
+            round(matched, 1),
+            key.is_unique,
+            matched,
+            with_children,
+            is_person,
+            names,
+        )
 
 
 def discover(
@@ -117,14 +135,13 @@ def _candidates(columns: list[_Column]) -> Iterator[_Candidate]:
         for child in columns:
             if child.table == key.table or (child.numbers is None) != (key.numbers is None):
                 continue
-            is_named = _is_named_after(child, key)
             if len(child.values) > len(key.values) * 2:
                 continue
-            found = _found(child, key)
-            if found < len(child.values) * (0.5 if is_named else 0.9):
+            naming, found = _naming(child, key), _found(child, key)
+            if found < len(child.values) * (0.5 if naming else 0.9):
                 continue
-            if is_named or _is_no_accident(child, key):
-                yield _Candidate(child, key, is_named, found / len(key.values))
+            if naming or _is_no_accident(child, key):
+                yield _Candidate(child, key, naming, found)
 
 
 def _found(child: _Column, key: _Column) -> int:
@@ -158,15 +175,16 @@ def _is_spread_over(child: _Column, keys: Floats) -> bool:
     return bool(apart <= by_chance + 0.05 and rows.min() > rows.sum() / 20)
 
 
-def _is_named_after(child: _Column, key: _Column) -> bool:
-    """`patient_id` is, after `patients.id` and after any table's key `patient_id`."""
-    words, key_words = _words(child.name), _words(key.name)
-    if words <= _PLAIN_KEYS:
-        return words == key_words and not child.is_unique
-    if words == key_words:
-        return True
-    rest = "".join(sorted(words - key_words - _PLAIN_KEYS))
-    return len(rest) > 2 and any(it.startswith(rest.rstrip("sy")) for it in _words(key.table))
+def _naming(child: _Column, key: _Column) -> _Naming:
+    words = _words(child.name)
+    stem = "".join(sorted(words - _PLAIN_KEYS)).rstrip("sy")
+    table_words = {*_words(key.table), "".join(sorted(_words(key.table)))}
+    is_key_like = words & _PLAIN_KEYS or child.numbers is None or words == _words(key.name)
+    if is_key_like and len(stem) > 2 and any(it.startswith(stem) for it in table_words):
+        return _Naming.AFTER_TABLE
+    # Any table may call its own row numbers `id`.
+    is_own_key = words <= _PLAIN_KEYS and child.is_unique
+    return _Naming(words == _words(key.name) and not is_own_key)
 
 
 def _words(name: str) -> set[str]:

@@ -57,7 +57,15 @@ def read_real(
             f"that table, so its rows belong to no one person. Leave the link out with "
             f"--ignore {qualified(child, column)}."
         ) from None
-    return RealTables(data, schema, checked_links(data, schema, each), each)
+    try:
+        return RealTables(data, schema, checked_links(data, schema, each), each)
+    except InputError as error:
+        if declared:
+            raise
+        raise InputError(
+            f"{error}\nNo spec names the keys and links. If these are wrong, add the table that is "
+            "missing, or name the right ones under `database`."
+        ) from None
 
 
 def _found(data: LinkedData, roles: Roles) -> dict[str, LinkedTable]:
@@ -166,7 +174,7 @@ def checked_links(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) 
     def refuse(table: str, column: str, rows: np.ndarray, fault: str) -> None:
         with faults.gathered():
             if len(found := np.flatnonzero(rows)):
-                place = f"{data.tables[table].origin}: column {quoted(column)} of {quoted(table)}"
+                place = f"{data.origin}: column {quoted(column)} of {quoted(table)}"
                 where = f"{counted(len(found), 'row')}, first in row {found[0] + 1:,} of the data"
                 raise InputError(f"{place} {fault.replace('ROWS', where, 1)}")
 

@@ -18,7 +18,7 @@ from sdgrank.metrics.encoding.table import Floats, Table
 BINS = 64
 TREES = 40
 LEARNING_RATE = 0.25
-MOST_LEAVES = 31
+FEWEST_LEAVES, MOST_LEAVES = 3, 31
 ROWS_PER_LEAF = 500
 """Large trees overfit few rows, and their confident errors would count against a perfect table."""
 L2_PENALTY = 5.0
@@ -61,13 +61,17 @@ def binned(table: Table, columns: list[int]) -> Bins:
 
 
 def held_out_probabilities(
-    bins: Bins, categorical: NDArray[np.bool_], labels: Floats, held: NDArray[np.bool_]
+    bins: Bins,
+    categorical: NDArray[np.bool_],
+    labels: Floats,
+    held: NDArray[np.bool_],
+    fewest_leaves: int = FEWEST_LEAVES,
 ) -> Floats:
     """Of label 1, for the held-out rows, from trees fitted on the others."""
     known = labels[~held]
     bins = np.concatenate([bins[~held], bins[held]])
     scores = np.full(len(bins), np.log(known.mean() / (1 - known.mean())))
-    count = int(np.clip(len(known) // ROWS_PER_LEAF, 3, MOST_LEAVES))
+    count = int(np.clip(len(known) // ROWS_PER_LEAF, fewest_leaves, MOST_LEAVES))
     leaves = _Leaves(
         np.empty((count, 4), np.int64),
         np.empty((count, bins.shape[1], BINS), np.complex128),

@@ -195,12 +195,16 @@ def row_lots(table: Table, seed: int) -> NDArray[np.uint64]:
         np.unique(values, return_inverse=True)[1].astype(float) if column.is_numeric else values
         for column, values in zip(table.columns, table.values, strict=True)
     )
-    return row_hashes(Table(table.columns, tuple(ranks)), seed)
+    return row_hashes(replace(table, values=tuple(ranks)), seed)
 
 
 @cached
 def shuffled(table: Table, seed: int) -> Table:
-    return table.take(shuffled_order(table, seed))
+    """A person's rows stay together, so that a cut parts people."""
+    rows = shuffled_order(table, seed)
+    if table.person is not None:
+        rows = rows[np.argsort(person_ranks(table, seed)[table.person[rows]], kind="stable")]
+    return table.take(rows)
 
 
 def shuffled_order(table: Table, seed: int) -> Integers:

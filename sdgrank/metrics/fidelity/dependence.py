@@ -7,7 +7,7 @@ distance between tables can promise.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from sdgrank.metrics.encoding.joint import (
     pair_counts,
     pair_order,
 )
-from sdgrank.metrics.encoding.table import Floats, Table
+from sdgrank.metrics.encoding.table import Floats, Table, person_of, person_ranks
 from sdgrank.metrics.encoding.weights import row_weights
 from sdgrank.metrics.metric import UndefinedError, Value
+
+_FOLDS = 10
 
 
 class _Scores(NamedTuple):
@@ -61,15 +63,50 @@ def _scores(real: Table, index: int) -> _Scores:
     by_chance = pairs.sums(scores * expected) / rows
     own = pairs.sums(scores * counts) / rows - by_chance
 
-    # Each real row, scored as if it had been left out of the counts, stands for a fresh row.
-    first, second = margins_at(real, index, pairs.cells)
-    one = _row_weight(real, index)
-    others = counts - one
-    total = others + (first - one) * (second - one) / np.maximum(rows - one, 1)
-    left_out = np.divide(others, total, out=np.zeros(len(counts)), where=total > 1e-12)
-    fresh = np.maximum(pairs.sums(left_out * counts) / rows - by_chance, 0)
+    left_out = _each_row_left_out if real.person is None else _people_left_out
+    fresh = np.maximum(pairs.sums(left_out(real, index)) / rows - by_chance, 0)
     weights = np.divide(fresh, own, out=np.zeros(len(own)), where=own > 1e-12).clip(0, 1)
     return _Scores(scores, weights, float(weights @ fresh))
+
+
+def _each_row_left_out(real: Table, index: int) -> Floats:
+    """What each cell earns. A real row, scored as if left out, stands for a fresh one."""
+    pairs, one = pair_counts(real, index), _row_weight(real, index)
+    earned: Floats = pairs.counts * _without(real, index, one, (one, one), one)
+    return earned
+
+
+def _people_left_out(real: Table, index: int) -> Floats:
+    """The same, a fold of people at a time, since a person's other rows are no stranger's."""
+    pairs = pair_counts(real, index)
+    earned = np.zeros(len(pairs.cells))
+    for fold, scale in _folds(real):
+        own = pair_counts(fold, index)
+        counts = scale * counts_at(pairs.cells, own.cells, own.counts)
+        margins = tuple(scale * it for it in margins_at(fold, index, pairs.cells))
+        earned += counts * _without(real, index, counts, margins, scale * len(fold))
+    return earned
+
+
+def _without(real: Table, index: int, counts: Any, margins: tuple[Any, ...], rows: Any) -> Floats:
+    """Each cell's score with so many rows taken from it, from its two margins, and from all."""
+    pairs = pair_counts(real, index)
+    first, second = margins_at(real, index, pairs.cells)
+    others = np.maximum(pairs.counts - counts, 0)
+    total = others + (first - margins[0]) * (second - margins[1]) / np.maximum(len(real) - rows, 1)
+    scores: Floats = np.divide(others, total, out=np.zeros(len(others)), where=total > 1e-12)
+    return scores
+
+
+@cached
+def _folds(real: Table) -> list[tuple[Table, float]]:
+    """Each with its mean weight, as a table's weights are scaled to a mean of 1."""
+    fold_of = (person_ranks(real, 0) % _FOLDS)[person_of(real)]
+    weights, table = row_weights(real), replace(real, withheld={})
+    folds = (np.flatnonzero(fold_of == it) for it in range(_FOLDS))
+    return [
+        (table.take(rows), float(weights[rows].mean())) for rows in folds if weights[rows].any()
+    ]
 
 
 def _row_weight(real: Table, index: int) -> Floats | float:

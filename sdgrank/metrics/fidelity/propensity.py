@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sdgrank.metrics.algorithms.boosting import Bins, binned, held_out_probabilities
+from sdgrank.metrics.algorithms.boosting import (
+    FEWEST_LEAVES,
+    ROWS_PER_LEAF,
+    Bins,
+    binned,
+    held_out_probabilities,
+)
 from sdgrank.metrics.algorithms.logit import fitted_probabilities
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
@@ -28,20 +34,39 @@ from sdgrank.tables.microdata.roles import Kind
 FEWEST_ROWS = 10
 MANY_PEOPLE = 20_000
 """With so many, one split into training and test people fixes an AUC to within 0.01."""
+_LEAVES = 8
+"""Trees with fewer miss that columns are related, which is all that tells many tables apart."""
 _TOO_ALIKE = "one table has too few distinct rows to spread over the folds"
 
 
 def pmse(comparison: Comparison, *, folds: int) -> Value:
-    probabilities, labels = _cross_validated(comparison, folds)
-    return _value(
-        probabilities, labels, {"auc": area_under_curve(probabilities, labels), "folds": folds}
-    )
+    has_people = comparison.real.person is not None
+    leaves = _enough_leaves(comparison) if has_people else FEWEST_LEAVES
+    probabilities, labels = _cross_validated(comparison, folds, leaves)
+    details = {"auc": area_under_curve(probabilities, labels), "folds": folds}
+    return _value(_shrunk(probabilities, labels) if has_people else probabilities, labels, details)
+
+
+def _enough_leaves(comparison: Comparison) -> int:
+    """Larger tables get as many anyway, and so all their metrics share one fit."""
+    is_small = len(comparison.real) + len(comparison.synthetic) < 2 * _LEAVES * ROWS_PER_LEAF
+    return _LEAVES if is_small else FEWEST_LEAVES
+
+
+def _shrunk(probabilities: Floats, labels: Floats) -> Floats:
+    """By their calibration slope. Trees learn a person's many rows by heart, and are then as sure
+    of strangers, but wrong. That would score real people as badly as noise."""
+    spread = probabilities - probabilities.mean()
+    slope = np.clip(spread @ labels / max(spread @ spread, 1e-12), 0, 1)
+    shrunk: Floats = labels.mean() + slope * spread
+    return shrunk
 
 
 def detection(comparison: Comparison, *, folds: int) -> Value:
     """Unlike `pmse`, it does not shrink as the tables' sizes move apart."""
     if comparison.real.people < MANY_PEOPLE:
-        scored, share, test = _cross_validated(comparison, folds), 1.0, "cross-validation"
+        scored = _cross_validated(comparison, folds, _enough_leaves(comparison))
+        share, test = 1.0, "cross-validation"
     else:
         stacked = _Stacked.of(comparison, folds)
         held = stacked.fold != 0
@@ -74,21 +99,21 @@ class _Stacked(NamedTuple):
         fold = (lots[order] % np.uint64(folds)).astype(np.uint8)
         return cls(binned(both, columns).take(order, axis=0), categorical, labels[order], fold)
 
-    def probabilities(self, held: NDArray[np.bool_]) -> Floats:
+    def probabilities(self, held: NDArray[np.bool_], leaves: int = FEWEST_LEAVES) -> Floats:
         """That the held-out rows are synthetic, from trees that were fitted on the others."""
         if held.all() or np.ptp(self.labels[~held]) == 0:
             raise UndefinedError(_TOO_ALIKE)
-        return held_out_probabilities(self.bins, self.categorical, self.labels, held)
+        return held_out_probabilities(self.bins, self.categorical, self.labels, held, leaves)
 
 
 @cached
-def _cross_validated(comparison: Comparison, folds: int) -> tuple[Floats, Floats]:
+def _cross_validated(comparison: Comparison, folds: int, leaves: int) -> tuple[Floats, Floats]:
     """For each row, the probability that it is synthetic, and whether it is."""
     stacked = _Stacked.of(comparison, folds)
     probabilities = np.empty(len(stacked.labels))
     for fold in np.unique(stacked.fold):
         held = stacked.fold == fold
-        probabilities[held] = stacked.probabilities(held)
+        probabilities[held] = stacked.probabilities(held, leaves)
     return probabilities, stacked.labels
 
 
