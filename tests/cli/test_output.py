@@ -57,7 +57,7 @@ def test_a_report_that_was_written_into_is_kept(paper, run):
 
 def test_force_gives_up_a_table_of_evaluations_and_no_data(paper, run):
     for name in ("real.csv", "made.csv", "other.csv"):
-        Path(name).write_text("age\n" + "\n".join(map(str, range(30))))
+        Path(name).write_text("age\n" + "\n".join(str(at % 7 * 9.5) for at in range(30)))
     command = ("evaluate", "made.csv", "--real", "real.csv", "--metrics", "ks", "--force", "-o")
     run(*command, "other.csv", status=2)
     run(*command, "evaluations.csv")
