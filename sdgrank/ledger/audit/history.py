@@ -9,7 +9,6 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, ordinal, quoted
 from sdgrank.ledger.audit.differences import note_changes, table_changes, winner_change
 from sdgrank.ledger.audit.result import Finding, at_most
-from sdgrank.ledger.client.evaluated import Evaluated
 from sdgrank.ledger.client.pin import brief
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.decisions import winners
@@ -121,7 +120,7 @@ class History:
             first = listed(map(quoted, winners(outcome)))
             message = f"released {subject}, where it ranks {ordinal(place)}, behind {first}."
             self._warn("release-not-first", statement, message)
-        table, generator = Evaluated(self._replay.evaluations[body["purpose"]]), body["generator"]
+        table, generator = self._replay.evaluated(body["purpose"]), body["generator"]
         if not table.has(generator, body["sha256"]):
             message = f"released a file of {subject} that is not known to have been evaluated."
             why = table.mismatch(generator, body["sha256"]) or table.untied(generator)

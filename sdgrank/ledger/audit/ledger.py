@@ -13,6 +13,7 @@ from sdgrank.ledger.audit.result import Audit, Check, Finding
 from sdgrank.ledger.client.recording import NO_SPEC, no_ranking
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.decisions import winners
+from sdgrank.ledger.contract.notes import leaking_generators
 from sdgrank.ledger.stores.store import LedgerStore
 
 _LATER_CHECKS = ("Spec", "Evaluations", "Ranking", "History")
@@ -35,7 +36,10 @@ def audit_ledger(
     ]
     outcomes = [it.outcomes for it in claim.rankings] if claim else []
     first = {name: winners(outcome) for it in outcomes for name, outcome in it.items()}
-    return Audit(replay.store.where, checks, strict, replay.state.head(), replay.members, first)
+    notes = [it.notes for it in claim.rankings] if claim else []
+    leaking = {name for it in notes for name in leaking_generators(it)}
+    head = replay.state.head()
+    return Audit(replay.store.where, checks, strict, head, replay.members, first, leaking)
 
 
 def recorded_claim(replay: Replay, purposes: Sequence[str] = ()) -> Claim | None:

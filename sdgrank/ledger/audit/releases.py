@@ -1,7 +1,7 @@
 """Every release, and whether it still stands after all that the ledger has recorded since."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from sdgrank.core.canonical import Json
@@ -16,9 +16,10 @@ from sdgrank.ranking.leak_verdict import LeakVerdict
 
 WITHDRAWN = "withdrawn"
 _MOST_FAULTS = 50
+_UNRANKED = "Under the spec in force, its generator is not ranked for its purpose."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Release:
     """`status` is `stands`, `withdrawn`, or the code under which an audit fails it."""
 
@@ -28,14 +29,14 @@ class Release:
     sha256: str
     reason: str
     time: str
-    signer: str
     key: str
     hash: str
-    status: str
-    why_not: str
-    cautions: tuple[str, ...]
-    leak: LeakVerdict | None
-    budget: Budget | None
+    signer: str = ""
+    status: str = "stands"
+    why_not: str = ""
+    cautions: tuple[str, ...] = ()
+    leak: LeakVerdict | None = None
+    budget: Budget | None = None
 
     @property
     def stands(self) -> bool:
@@ -55,16 +56,16 @@ class _Known:
     budget: Budget | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class _Signed:
-    statement: Statement
+    release: Release
     known: _Known
-    dangers: Mapping[str, str]
-    """Those that the manager knew of."""
+    dangers: tuple[str, ...]
+    """The kinds that the manager knew of."""
     mismatch: str
-    cautions: list[str]
-    withdrawal: Statement | None = None
-    acceptances: list[tuple[str, int]] = field(default_factory=list)
+    withdrawal: str = ""
+    acceptances: tuple[tuple[str, int], ...] = ()
+    """The key and the position of each audit that accepted the mismatch."""
 
 
 class Releases:
@@ -82,12 +83,15 @@ class Releases:
             case "evaluations" if self._known:
                 self._note_evaluations(statement)
             case "withdraw" if body["release"] in self._signed:
-                self._signed[body["release"]].withdrawal = statement
+                self._signed[body["release"]].withdrawal = (
+                    f"Statement {statement.position} withdraws it. The reason given: "
+                    f"{quoted(body['reason'], 300)}."
+                )
             case "audit":
                 for code, _, at in (it.partition(":") for it in body["accepted"]):
                     signed = at.isdecimal() and self._signed.get(int(at))
                     if signed and code == "release-not-evaluated":
-                        signed.acceptances.append((statement.author, statement.position))
+                        signed.acceptances += ((statement.author, statement.position),)
 
     def all(self) -> list[Release]:
         ranked = {name: _ranked(it) for name, it in self._replay.rankings.items()}
@@ -96,14 +100,24 @@ class Releases:
     def _note_release(self, statement: Statement) -> None:
         body = statement.body
         purpose, generator, sha256 = body["purpose"], body["generator"], body["sha256"]
-        table = Evaluated(self._replay.evaluations[purpose])
+        table = self._replay.evaluated(purpose)
         known = self._known.setdefault((purpose, generator, sha256), _Known())
         known.exclusion = ""
         _learn(known, table, generator)
         mismatch = table.mismatch(generator, sha256)
-        cautions = [] if table.has(generator, sha256) else [mismatch or table.untied(generator)]
-        self._signed[statement.position] = _Signed(
-            statement, known, table.dangers(generator), mismatch, cautions
+        cautions = () if table.has(generator, sha256) else (mismatch or table.untied(generator),)
+        signature = statement.time, statement.author, statement.hash
+        release = Release(
+            statement.position,
+            purpose,
+            generator,
+            sha256,
+            body["reason"],
+            *signature,
+            cautions=cautions,
+        )
+        self._signed[release.position] = _Signed(
+            release, known, (*table.dangers(generator),), mismatch
         )
 
     def _note_evaluations(self, statement: Statement) -> None:
@@ -134,30 +148,23 @@ class Releases:
                 _learn(known, table, name)
 
     def _judged(self, signed: _Signed, ranked: Mapping[str, set[str]]) -> Release:
-        statement, body, known = signed.statement, signed.statement.body, signed.known
+        it, known = signed.release, signed.known
         status, why_not = next(self._faults(signed), ("stands", ""))
-        cautions = list(signed.cautions)
-        if not why_not and body["generator"] not in ranked.get(body["purpose"], ()):
-            cautions.append("Under the spec in force, its generator is not ranked for its purpose.")
-        return Release(
-            statement.position,
-            **{name: body[name] for name in ("purpose", "generator", "sha256", "reason")},
-            time=statement.time,
-            signer=str(self._replay.state.member(statement.author)),
-            key=statement.author,
-            hash=statement.hash,
+        is_unranked = not why_not and it.generator not in ranked.get(it.purpose, ())
+        return replace(
+            it,
+            signer=str(self._replay.state.member(it.key)),
             status=status,
             why_not=why_not,
-            cautions=tuple(cautions),
+            cautions=(*it.cautions, _UNRANKED) if is_unranked else it.cautions,
             leak=known.leak,
             budget=known.budget,
         )
 
     def _faults(self, signed: _Signed) -> Iterator[tuple[str, str]]:
         replay, known = self._replay, signed.known
-        if it := signed.withdrawal:
-            reason = quoted(it.body["reason"], 300)
-            yield WITHDRAWN, f"Statement {it.position} withdraws it. The reason given: {reason}."
+        if signed.withdrawal:
+            yield WITHDRAWN, signed.withdrawal
         if signed.mismatch and all(replay.is_compromised(*it) for it in signed.acceptances):
             yield "release-other-file", f"It is not the file that was evaluated. {signed.mismatch}"
         if known.exclusion:
@@ -165,7 +172,7 @@ class Releases:
         for kind, sentence in dangers(known.leak, known.budget).items():
             if kind not in signed.dangers:
                 yield "release-unsafe", f"Other tests of the file speak against it. {sentence}"
-        if replay.is_compromised(signed.statement.author, signed.statement.position):
+        if replay.is_compromised(signed.release.key, signed.release.position):
             yield "release-compromised", "The key that signed it was declared compromised."
 
 

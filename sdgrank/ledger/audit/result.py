@@ -1,6 +1,6 @@
 """What an audit found, check by check."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -65,6 +65,8 @@ class Audit:
     head: Head | None = None
     members: Sequence[Member] = ()
     winners: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    leaking: Collection[str] = ()
+    """The generators in which a leak was found."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -54,7 +54,8 @@ def audit_saved(file: Path, files: LocalFiles, *, strict: bool) -> Audit:
     dataset = document.get("dataset")
     claim = Claim(str(file), None, document["spec"], spec, [ranking], dataset, privacy)
     first = {name: winners(outcome) for name, outcome in outcomes.items()}
-    return Audit(str(file), compare(claim, files), strict, winners=first)
+    leaking = [name for name, it in privacy.get("leaks", {}).items() if it["finding"] == "found"]
+    return Audit(str(file), compare(claim, files), strict, winners=first, leaking=leaking)
 
 
 def _outcomes(file: Path, document: Json, files: LocalFiles) -> Json:

@@ -42,6 +42,10 @@ def with_notes(table: Evaluations, notes: Json) -> Evaluations:
     return replace(table, leaks=leaks, budgets=budgets)
 
 
+def leaking_generators(notes: Json) -> set[str]:
+    return {name for name, _, _, finding, *_ in notes.get("leaks", ()) if finding == Finding.FOUND}
+
+
 def check_notes(notes: Json, table: Json) -> None:
     """Raise RefusalError unless the notes are in their one form. `table` is canonical."""
     generators = {tuple(row[:3]) for row in table["rows"] if not row[3]}

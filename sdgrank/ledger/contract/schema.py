@@ -86,6 +86,7 @@ BODIES: Mapping[str, Shape] = {
     "moved": {"to": _matching("a URL without credentials", "https?://[^@?#]{1,1000}")},
 }
 BODIES_2: Mapping[str, Shape] = {
+    "spec": BODIES["spec"],
     "evaluations": {**BODIES["evaluations"], "notes": _OBJECT},
     "withdraw": {"release": POSITION, "reason": TEXT},
     "abandon": {"pins": _list_of("pins", _is_pin), "reason": TEXT},

@@ -49,10 +49,8 @@ def parse(raw: bytes) -> Statement:
 
 def sign(head: Head | None, kind: str, body: Json, key: Key, time: str) -> bytes:
     """The statement that follows `head`; with no head, the first."""
-    # The earliest format that can hold it, so that an older release reads all that it can.
-    is_second = kind in schema.BODIES_2 and (kind not in schema.BODIES or "notes" in body)
     fields = {
-        "format": FORMATS[is_second],
+        "format": _earliest_format(kind, body),
         "ledger": head and head.ledger,
         "position": head.length + 1 if head else 1,
         "previous": head and head.hash,
@@ -60,3 +58,10 @@ def sign(head: Head | None, kind: str, body: Json, key: Key, time: str) -> bytes
         "body": body,
     }
     return signed.sign(fields, key, time)
+
+
+def _earliest_format(kind: str, body: Json) -> str:
+    """An older release then reads all that it can, and blames the format for the rest."""
+    has_later_spec = kind == "spec" and body["spec"].get("version", 1) != 1
+    is_later_kind = kind in schema.BODIES_2.keys() - schema.BODIES.keys()
+    return FORMATS[has_later_spec or is_later_kind or "notes" in body]

@@ -114,5 +114,9 @@ def _context(audit: Audit) -> Iterator[Section]:
     if audit.members:
         yield roles.section(audit.members)
     if audit.consistent and audit.winners:
-        rows = [(name, listed(names) or "none qualifies") for name, names in audit.winners.items()]
+        marked = {it: f"{it} (leak found)" for it in audit.leaking}
+        rows = [
+            (purpose, listed(marked.get(it, it) for it in names) or "none qualifies")
+            for purpose, names in audit.winners.items()
+        ]
         yield Section("First place", blocks=[blocks.TableBlock(("Purpose", "Generator"), rows)])

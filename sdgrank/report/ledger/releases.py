@@ -6,7 +6,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import quoted
 from sdgrank.ledger.audit.releases import Release
 from sdgrank.ledger.audit.verification import Verification
-from sdgrank.ledger.client.evaluated import budget_sentence
+from sdgrank.ledger.client.evaluated import budget_sentence, dangers
 from sdgrank.ranking.evaluations import Budget
 from sdgrank.ranking.leak_verdict import LeakVerdict
 from sdgrank.report.ledger.statements import clock_time
@@ -37,12 +37,8 @@ def sections(releases: Sequence[Release]) -> list[Section]:
 
 
 def verification_sections(found: Verification) -> list[Section]:
-    if found.stands:
-        verdict = Paragraph("It is a recorded release, and still stands.", f"bold {terminal.GOOD}")
-    else:
-        verdict = Paragraph(f"Not verified. {found.why_not}", f"bold {terminal.BAD}")
     digest = [] if found.releases else [Paragraph(f"SHA-256 {found.sha256}")]
-    parts = [Section(found.file, blocks=[verdict, *digest])]
+    parts = [Section(found.file, blocks=[_verdict(found), *digest])]
     parts += map(_section, found.releases)
     if found.head:
         facts = [
@@ -62,6 +58,16 @@ def verification_to_dict(found: Verification) -> Json:
         "cautions": list(found.cautions),
         "ledger": head and {"id": head.ledger, "length": head.length, "head": head.hash},
     }
+
+
+def _verdict(found: Verification) -> Paragraph:
+    if not found.stands:
+        return Paragraph(f"Not verified. {found.why_not}", f"bold {terminal.BAD}")
+    verdict = "It is a recorded release, and still stands."
+    if any(dangers(it.leak, it.budget) for it in found.releases if it.stands):
+        verdict += " But it was released although the privacy tests speak against it."
+        return Paragraph(verdict, f"bold {terminal.CAUTION}")
+    return Paragraph(verdict, f"bold {terminal.GOOD}")
 
 
 def _section(it: Release) -> Section:

@@ -108,7 +108,9 @@ class TestRecording:
         assert words in release(status=1).said
         assert words in release("cart.csv", "--reason", "Inside the enclave").said
         assert words in findings()["release-despite-tests:7"]
-        assert words in run("verify", "cart.csv").said
+        said = run("verify", "cart.csv").said
+        assert words in said
+        assert "But it was released although" in said
 
     def test_an_excluded_generator_is_refused_with_its_verdict(self, evaluated, release):
         evaluated(copies=1, verdict=LEAK)
@@ -249,7 +251,8 @@ class TestNotes:
         evaluated(verdict=LEAK)
         assert findings("--strict") == {}
         run("rank", "-o", "result.json", status=1)
-        run("audit", "result.json")
+        for subject in ("result.json", "--ledger"):
+            assert "cart (leak found)" in run("audit", subject).said
         table(**{"verdict": LEAK, **edit})
         assert "Under `" in run("audit", "result.json", status=1).said
         assert words in findings(status=1)["evaluations-differ:6"]

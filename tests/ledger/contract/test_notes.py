@@ -58,12 +58,12 @@ def test_other_notes_on_the_same_table_are_a_change():
     assert [json.loads(it)["format"][-1] for it in chain.raws[5:]] == list("1221")
 
 
-def test_each_statement_has_one_format():
+def test_a_body_is_refused_in_the_other_format():
     chain = Chain.ranked()
     chain.evaluations(notes=notes())
     chain.release()
     chain.add("withdraw", {"release": 8, "reason": "Recalled"}, MANAGER)
-    for raw in chain.raws[4:]:
+    for raw in chain.raws[5:]:
         other = 3 - int(json.loads(raw)["format"][-1])
         with pytest.raises(RefusalError) as caught:
             parse(resigned(raw, SCIENTIST, format=f"sdgrank-statement/{other}"))

@@ -75,6 +75,7 @@ def test_a_later_key_is_recorded_only_under_its_version(addition):
         chain.spec(paper_spec(**addition))
     assert caught.value.code == "invalid-spec"
     chain.spec(paper_spec(version=2, **addition))
+    assert json.loads(chain.raws[-1])["format"] == "sdgrank-statement/2"
 
 
 def test_intervals_are_recorded_only_under_version_2():
