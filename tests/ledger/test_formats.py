@@ -1,4 +1,4 @@
-"""Stored formats stay readable. Never regenerate version1/ or the vectors to make these pass."""
+"""Stored formats stay readable. Never regenerate version*/ or the vectors to make these pass."""
 
 import hashlib
 import json
@@ -12,7 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from sdgrank.ledger.contract.signing import ORDER, Key, verify
+from sdgrank.spec.versions import NEW_KEYS
 from tests.ledger.chain import FOUNDER, resigned
+from tests.ledger.conformance import change
 
 HERE = Path(__file__).parent
 DOCS = HERE.parents[1] / "docs"
@@ -115,3 +117,48 @@ def test_the_table_of_threats_names_tests_that_exist():
     source = "".join(file.read_text("utf-8") for file in HERE.rglob("test_*.py"))
     assert named
     assert named <= set(re.findall(r"def (test_\w+)", source))
+
+
+@pytest.fixture
+def version2(folder, team):
+    shutil.copytree(HERE / "version2", folder, dirs_exist_ok=True)
+
+
+def test_a_version_2_ledger_passes_its_audit_and_gives_its_result(version2, run):
+    audit = run("audit", "--ledger", "--format", "json").json()
+    assert [it["id"] for it in audit["findings"]] == ["history-abandoned:10"]
+    shown = run("ledger", "show", "rankings", "--format", "json").stdout
+    assert shown == Path("result.json").read_text()
+    run("audit", "result.json", "--strict")
+    releases = run("verify", "aim.csv", "--format", "json").json()["releases"]
+    assert [(it["status"], it["epsilon"]) for it in releases] == [("withdrawn", 1), ("stands", 1)]
+
+
+EDITS = {
+    "method.points": ("points: scale", "points: places"),
+    "metrics.*.best": ("best: fresh", "best: 0.05"),
+    "metrics.*.worst": ("worst: 0.9", "worst: noise"),
+    "purposes.*.require.*.beats": ("beats: noise", "beats: fresh"),
+    "columns.person": ("person: id", "person: patient"),
+    "columns.order": ("order: day", "order: week"),
+    "columns.weight": ("weight: share", "weight: size"),
+    "columns.missing": ("[N]", "[X]"),
+    "columns.formats": ("%d%b%Y", "%d%m%Y"),
+    "columns.latest_year": ("2020", "1999"),
+    "analyses": ("[age, sex]]", "[age, site]]"),
+    "rules": (">= 18", ">= 16"),
+    "database": (
+        "columns:\n  person: id\n  order: day\n",
+        "database: {people: {person: true}}\ncolumns:\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("key", NEW_KEYS[2])
+def test_a_change_of_each_version_2_key_is_named_and_can_be_recorded(version2, run, findings, key):
+    change("spec.yaml", *EDITS[key])
+    assert "Only a hash" not in findings(status=1)["spec-differs:5"]
+    run("record", "spec", "--key", "manager")
+    run("record", "evaluations", "--key", "scientist")
+    Path("spec.yaml").write_text(run("ledger", "show", "spec").stdout)
+    assert "Nothing changed" in run("record", "spec", "--key", "manager").said

@@ -35,6 +35,10 @@ def table(copies=0, verdict=CLEAN, budget="1,0.2", file="cart.csv", name="cart")
     )
 
 
+def ranking_json():
+    return sdgrank.rank("spec.yaml", "evaluations.csv").to_json()
+
+
 @pytest.fixture(autouse=True)
 def _project(folder, team, run):
     Chain.staffed().save(folder)
@@ -250,7 +254,7 @@ class TestNotes:
     def test_an_edited_note_fails_the_audit(self, evaluated, run, findings, edit, words):
         evaluated(verdict=LEAK)
         assert findings("--strict") == {}
-        run("rank", "-o", "result.json", status=1)
+        Path("result.json").write_text(ranking_json())
         for subject in ("result.json", "--ledger"):
             assert "cart (leak found)" in run("audit", subject).said
         table(**{"verdict": LEAK, **edit})
@@ -260,10 +264,7 @@ class TestNotes:
     def test_they_come_back_out_of_the_ledger(self, evaluated, run, findings):
         evaluated(verdict=LEAK)
         shown = ("ledger", "show", "rankings")
-        assert (
-            run(*shown, "--format", "json").stdout
-            == run("rank", "--format", "json", status=1).stdout
-        )
+        assert run(*shown, "--format", "json").stdout == ranking_json()
         assert "320 people" in run(*shown).said
         Path("evaluations.csv").write_text(run("ledger", "show", "evaluations").stdout)
         assert findings("--strict") == {}

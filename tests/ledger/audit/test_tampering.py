@@ -216,6 +216,12 @@ def test_state_edited_into_any_shape_is_no_crash(ledger, folder, run, findings, 
         run("record", "evaluations", "--key", "scientist", status=1)
 
 
+@pytest.mark.parametrize("position", [0, -1])
+def test_a_row_before_the_first(ledger, folder, findings, position):
+    sql(folder, f"INSERT INTO statements VALUES ({position}, 'hidden')")
+    assert "before statement 1" in findings(status=1)["damaged"]
+
+
 def test_a_trigger_that_would_drop_writes(ledger, folder, run, findings):
     sql(folder, "CREATE TRIGGER t BEFORE INSERT ON statements BEGIN SELECT RAISE(IGNORE); END")
     assert "altered" in findings(status=1)["damaged"]

@@ -1,6 +1,7 @@
 """What a released version accepts, computes and hashes never changes.
 
-version1/ was written by the first release. Never regenerate it to make these tests pass.
+version1/ and version2/ hold random specs and tables, with what the release that brought in that
+version gave for each. Never regenerate them to make these tests pass.
 """
 
 import json
@@ -23,8 +24,9 @@ from tests.ledger.chain import FOUNDER, Chain, paper_spec, paper_table, resigned
 VERSION_1 = Path(__file__).with_name("version1")
 
 
-def test_version_1_gives_what_the_first_release_gave():
-    lines = (VERSION_1 / "cases.jsonl").read_text("utf-8").splitlines()
+@pytest.mark.parametrize("version", ["version1", "version2"])
+def test_a_version_gives_what_it_first_gave(version):
+    lines = (VERSION_1.with_name(version) / "cases.jsonl").read_text("utf-8").splitlines()
     assert len(lines) == 150
     for line in lines:
         case = json.loads(line)
@@ -35,8 +37,9 @@ def test_version_1_gives_what_the_first_release_gave():
             assert spec.hash == case["hash"], line
             recorded = read_spec(canonical_json(to_canonical(spec)))
             table = {"format": "sdgrank-evaluations/1", "metrics": list(spec.metrics)}
+            table = case.get("table") or {**table, "rows": case["rows"]}
             try:
-                result = hash_json(ranked(recorded, {**table, "rows": case["rows"]}, []))
+                result = hash_json(ranked(recorded, table, []))
             except RefusalError as refusal:
                 result = refusal.code
             assert result == case["result"], line
