@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,8 +16,9 @@ from sdgrank.api.report import Report
 from sdgrank.core.errors import SdgrankError, UsageError
 from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Check, Recorded
+from sdgrank.evaluation.checks import checked
 from sdgrank.evaluation.document import to_document
-from sdgrank.evaluation.evaluator import Evaluator, prepare
+from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.evaluation.plan import (
     choose_requests,
@@ -32,9 +33,7 @@ from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.custom.decorator import id_of
 from sdgrank.metrics.custom.plugins import Plugins, load_plugins
-from sdgrank.metrics.metric import Need, Request, Value
-from sdgrank.metrics.utility.declared import check_declared
-from sdgrank.metrics.utility.giveaway import giveaway_notes
+from sdgrank.metrics.metric import Value
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
@@ -158,7 +157,7 @@ def evaluate(
 
     evaluator = prepare(real, holdout, roles, seed, spec=spec)
     observer.typed(evaluator.typing)
-    evaluator = _checked(evaluator, wanted)
+    evaluator = checked(evaluator, wanted)
     finishers = []
     if not (metrics or recorded) if charts is None else charts:
         # The chart of distances takes a search, which is only worth it beside `dcr`.
@@ -192,16 +191,6 @@ def _ids(metrics: MetricLike | Sequence[MetricLike] | None) -> list[str]:
         metrics = metrics.split(",")
     given = [metrics] if callable(metrics) else metrics or ()
     return [it.strip() if isinstance(it, str) else id_of(it) for it in given]
-
-
-def _checked(evaluator: Evaluator, wanted: Sequence[Request] | None) -> Evaluator:
-    """Looks only at what the wanted metrics rest on."""
-    needs = set(Need) if wanted is None else {need for it in wanted for need in it.metric.needs}
-    if needs & {Need.ANALYSIS, Need.SURVIVAL_ANALYSIS, Need.RULE}:
-        check_declared(evaluator.real_data)
-    if needs & {Need.TARGET, Need.CLASS_TARGET, Need.NUMERIC_TARGET}:
-        return replace(evaluator, notes=(*evaluator.notes, *giveaway_notes(evaluator.real_data)))
-    return evaluator
 
 
 def _named(synthetic: Any) -> Mapping[str, DataSource]:

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from sdgrank.core import project
 from sdgrank.core.errors import InputError, UsageError
-from sdgrank.core.files import shipped, write_new
-from sdgrank.core.phrases import listed
+from sdgrank.core.files import shipped, write_all_new
 from sdgrank.spec.schema import schema_text
 from sdgrank.spec.write import SCHEMA_COMMENT, SCHEMA_FILE
 
 if TYPE_CHECKING:
-    from sdgrank.tables.microdata.data import DataSource
+    from sdgrank.tables.microdata.linked import AnySource
 
 SPEC, EVALUATIONS = project.SPEC.name, project.EVALUATIONS.name
+STUDY = "study.yaml"
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Project:
 def init(
     folder: str | os.PathLike[str] = ".",
     *,
-    real: "DataSource | None" = None,
+    real: "AnySource | None" = None,
     tables: Sequence[str | os.PathLike[str]] = (),
     time: str | None = None,
     event: str | None = None,
     **columns: Any,
 ) -> Project:
     """Write a spec and its schema: drafted for `real` data or for `tables` of metric values, or
-    else a working example. No file is ever overwritten.
+    else a working example. Data in a file also gets a study. No file is ever overwritten.
 
     With `real`, the other keywords say what is known of its columns, as those of `evaluate` do.
     The draft has a Cox model if `time` and `event` are named, or else a model of the `target`.
@@ -53,46 +53,55 @@ def init(
         raise UsageError("--target and the other options that name columns go with --real.")
     if (time is None) != (event is None):
         raise UsageError("--time and --event go together.")
-    is_example = real is None and not tables
-    names = [SPEC, *([EVALUATIONS] if is_example else [])]
-    if existing := [str(folder / name) for name in names if (folder / name).exists()]:
-        raise InputError(
-            f"sdgrank will not overwrite {listed(existing)}. "
-            "Name another folder, as in `sdgrank init example`."
-        )
+    if (folder / SPEC).exists():
+        raise _in_the_way(folder / SPEC)
 
     undirected = False
     if real is not None:
-        from sdgrank.drafting.from_data import draft_for_data
-        from sdgrank.evaluation.plan import choose_roles
-
-        texts = {SPEC: draft_for_data(real, choose_roles(None, **columns), time, event)}
+        texts = _drafts(real, folder, time, event, columns)
     elif tables:
         from sdgrank.drafting.from_scores import draft_for_table
 
         text, unknown = draft_for_table(list(map(Path, tables)), _built_in())
         texts, undirected = {SPEC: text}, bool(unknown)
     else:
-        texts = {name: shipped("specs", "paper", name) for name in names}
+        texts = {name: shipped("specs", "paper", name) for name in (SPEC, EVALUATIONS)}
     texts[SPEC] = SCHEMA_COMMENT + texts[SPEC].removeprefix(SCHEMA_COMMENT)
     if not (folder / SCHEMA_FILE).exists():
         texts[SCHEMA_FILE] = schema_text("spec")
     return Project(_write_all(folder, texts), undirected)
 
 
+def _drafts(
+    real: "AnySource", folder: Path, time: str | None, event: str | None, columns: dict[str, Any]
+) -> dict[str, str]:
+    from sdgrank.drafting.from_data import draft_for_data
+    from sdgrank.drafting.study import draft_study
+    from sdgrank.evaluation.plan import choose_roles
+    from sdgrank.tables.microdata.source import parse_source
+
+    texts = {SPEC: draft_for_data(real, choose_roles(None, **columns), time, event)}
+    if not isinstance(real, str | os.PathLike) or (folder / STUDY).exists():
+        return texts
+    study = draft_study(parse_source(real), folder)
+    return texts | ({STUDY: study} if study else {})
+
+
 def _write_all(folder: Path, texts: dict[str, str]) -> tuple[Path, ...]:
-    """All or none, since half a project would block the next try."""
+    """The spec goes last and an identical file may stay, so a try cut short blocks no other."""
+    files = {folder / name: text for name, text in texts.items()}
+    for file, text in files.items():
+        if file.exists() and file.read_bytes() != text.encode():
+            raise _in_the_way(file)
     folder.mkdir(parents=True, exist_ok=True)
-    written: list[Path] = []
-    try:
-        for name, text in texts.items():
-            write_new(folder / name, text)
-            written.append(folder / name)
-    except BaseException:
-        for file in written:
-            file.unlink()
-        raise
-    return tuple(written)
+    write_all_new({file: files[file] for file in reversed(files) if not file.exists()})
+    return tuple(files)
+
+
+def _in_the_way(file: Path) -> InputError:
+    return InputError(
+        f"sdgrank will not overwrite {file}. Name another folder, as in `sdgrank init example`."
+    )
 
 
 def _built_in() -> dict[str, tuple[str, str]]:

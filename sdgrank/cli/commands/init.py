@@ -1,6 +1,7 @@
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import show
 from sdgrank.core.phrases import listed
 from sdgrank.report.toolkit import terminal
+
+if TYPE_CHECKING:
+    from sdgrank.api.init import Project
 
 app = App()
 
@@ -53,8 +57,8 @@ def command(
 ) -> None:
     """Start a project: a working example, or a draft spec.
 
-    Beside spec.yaml goes its schema, from which editors complete and check it. No file is ever
-    overwritten.
+    Beside spec.yaml goes its schema, from which editors complete and check it, and with --real
+    a study.yaml. No file is ever overwritten.
     """
     from sdgrank.api.init import init
 
@@ -75,27 +79,37 @@ def command(
         formats=columns.formats(formats),
         missing=missing,
     )
-    spec = [] if folder == Path() else [str(project.spec)]
-    commands = [["sdgrank", "rank", *spec, *map(str, tables)]]
-    if real:
-        from sdgrank.tables.microdata.source import parse_source
+    show(f"Wrote {listed(map(str, project.files))}.")
+    for advice, *commands in _next_steps(project, real, tables):
+        show(f"\n{advice}")
+        for command in commands:
+            show(terminal.unbroken(f"  {command}"))
 
-        advice = "Adjust it. Then measure synthetic files, or have `sdgrank study` make them:"
-        data = [
-            "--real",
-            str(parse_source(real[0])),
-            "--holdout",
-            "HOLDOUT",
-            *(["--spec", *spec] if spec else []),
-        ]
-        commands.insert(
-            0, ["sdgrank", "evaluate", "FILE...", *data, "-o", str(options.EVALUATIONS)]
-        )
-    elif tables:
+
+def _next_steps(
+    project: "Project", real: tuple[str, ...], tables: tuple[Path, ...]
+) -> Iterator[tuple[str, ...]]:
+    """Each is a sentence and its commands."""
+    folder = project.spec.parent
+    spec = [] if folder == Path() else [str(project.spec)]
+    enter = [shlex.join(["cd", str(folder)])] if spec else []
+    rank = shlex.join(["sdgrank", "rank", *spec, *map(str, tables)])
+    if tables:
         task = "Fill in each empty `better` and remove" if project.undirected else "Remove"
-        advice = f"{task} the metrics that you do not need. Then:"
+        yield f"{task} the metrics that you do not need. Then:", rank
+    elif real:
+        from sdgrank.tables.microdata.source import is_url
+
+        data = ["--real", "URL" if is_url(real[0]) else real[0], "--holdout", "HOLDOUT"]
+        rest = [*(["--spec", *spec] if spec else []), "-o", str(options.EVALUATIONS)]
+        evaluate = shlex.join(["sdgrank", "evaluate", "FILE...", *data, *rest])
+        yield "Check the column types in the spec. Then test your synthetic files:", evaluate, rank
+        if any(file.name == "study.yaml" for file in project.files):
+            yield (
+                "If you have none yet, let a study make them:",
+                *enter,
+                "sdgrank study",
+                "sdgrank rank",
+            )
     else:
-        advice, commands = "Next:", [*([["cd", str(folder)]] if spec else []), ["sdgrank", "rank"]]
-    show(f"Wrote {listed(map(str, project.files))}.\n\n{advice}")
-    for words in commands:
-        show(terminal.unbroken(f"  {shlex.join(words)}"))
+        yield "Next:", *enter, "sdgrank rank"

@@ -8,13 +8,11 @@ from scipy.sparse import csr_array
 
 from sdgrank.metrics.algorithms.boosting import (
     FEWEST_LEAVES,
-    ROWS_PER_LEAF,
     Bins,
     binned,
     held_out_probabilities,
 )
 from sdgrank.metrics.algorithms.logit import fitted_probabilities
-from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.features import one_hot
 from sdgrank.metrics.encoding.table import (
@@ -40,17 +38,14 @@ _TOO_ALIKE = "one table has too few distinct rows to spread over the folds"
 
 
 def pmse(comparison: Comparison, *, folds: int) -> Value:
-    has_people = comparison.real.person is not None
-    leaves = _enough_leaves(comparison) if has_people else FEWEST_LEAVES
-    probabilities, labels = _cross_validated(comparison, folds, leaves)
-    details = {"auc": area_under_curve(probabilities, labels), "folds": folds}
-    return _value(_shrunk(probabilities, labels) if has_people else probabilities, labels, details)
-
-
-def _enough_leaves(comparison: Comparison) -> int:
-    """Larger tables get as many anyway, and so all their metrics share one fit."""
-    is_small = len(comparison.real) + len(comparison.synthetic) < 2 * _LEAVES * ROWS_PER_LEAF
-    return _LEAVES if is_small else FEWEST_LEAVES
+    stacked = _Stacked.of(*_labelled(comparison), folds, comparison.seed)
+    if comparison.real.person is None:
+        held_out = probabilities = stacked.cross_validated(FEWEST_LEAVES)
+    else:
+        held_out = stacked.cross_validated(_LEAVES)
+        probabilities = _shrunk(held_out, stacked.labels)
+    details = {"auc": area_under_curve(held_out, stacked.labels), "folds": folds}
+    return _value(probabilities, stacked.labels, details)
 
 
 def _shrunk(probabilities: Floats, labels: Floats) -> Floats:
@@ -64,20 +59,30 @@ def _shrunk(probabilities: Floats, labels: Floats) -> Floats:
 
 def detection(comparison: Comparison, *, folds: int) -> Value:
     """Unlike `pmse`, it does not shrink as the tables' sizes move apart."""
+    stacked = _Stacked.of(*_with_rare_categories_merged(comparison), folds, comparison.seed)
     if comparison.real.people < MANY_PEOPLE:
-        scored = _cross_validated(comparison, folds, _enough_leaves(comparison))
-        share, test = 1.0, "cross-validation"
+        scored, share = (stacked.cross_validated(_LEAVES), stacked.labels), 1.0
+        test = "cross-validation"
     else:
-        stacked = _Stacked.of(comparison, folds)
         held = stacked.fold != 0
         if not held.any() or np.ptp(stacked.labels[held]) == 0:
             raise UndefinedError(_TOO_ALIKE)
-        scored, share = (stacked.probabilities(held), stacked.labels[held]), 1 - 1 / folds
+        scored, share = (stacked.probabilities(held, _LEAVES), stacked.labels[held]), 1 - 1 / folds
         test = f"fitted on 1 of {folds} folds, tested on the others"
     # Below a half, the trees have learnt only the accidents of their folds.
     area = max(area_under_curve(*scored), 0.5)
     people = (max(round(it.people * share), 1) for it in (comparison.real, comparison.synthetic))
     return Value(area, {"test": test}, interval=auc_interval(area, *people))
+
+
+def _with_rare_categories_merged(comparison: Comparison) -> tuple[Table, Floats]:
+    """A rare category's code says whether the real table has it, which gives fresh rows away."""
+    both, labels = _labelled(comparison)
+    for codes in (both.values[index] for index in both.categorical):
+        counts = np.bincount(codes)
+        if np.any(is_rare := counts < FEWEST_ROWS, where=counts > 0):
+            codes[is_rare[codes]] = len(counts)
+    return both, labels
 
 
 class _Stacked(NamedTuple):
@@ -89,32 +94,27 @@ class _Stacked(NamedTuple):
     fold: Integers
 
     @classmethod
-    def of(cls, comparison: Comparison, folds: int) -> "_Stacked":
-        both, labels = _labelled(comparison)
+    def of(cls, both: Table, labels: Floats, folds: int, seed: int) -> "_Stacked":
         columns = by_name(both)
         categorical = np.array([not both.columns[index].is_numeric for index in columns])
-        lots = person_lots(both, comparison.seed)[person_of(both)]
+        lots = person_lots(both, seed)[person_of(both)]
         order = np.argsort(lots)
         # A person's rows share a fold, and so do their copies, or the model would learn them.
         fold = (lots[order] % np.uint64(folds)).astype(np.uint8)
         return cls(binned(both, columns).take(order, axis=0), categorical, labels[order], fold)
 
-    def probabilities(self, held: NDArray[np.bool_], leaves: int = FEWEST_LEAVES) -> Floats:
+    def probabilities(self, held: NDArray[np.bool_], leaves: int) -> Floats:
         """That the held-out rows are synthetic, from trees that were fitted on the others."""
         if held.all() or np.ptp(self.labels[~held]) == 0:
             raise UndefinedError(_TOO_ALIKE)
         return held_out_probabilities(self.bins, self.categorical, self.labels, held, leaves)
 
-
-@cached
-def _cross_validated(comparison: Comparison, folds: int, leaves: int) -> tuple[Floats, Floats]:
-    """For each row, the probability that it is synthetic, and whether it is."""
-    stacked = _Stacked.of(comparison, folds)
-    probabilities = np.empty(len(stacked.labels))
-    for fold in np.unique(stacked.fold):
-        held = stacked.fold == fold
-        probabilities[held] = stacked.probabilities(held, leaves)
-    return probabilities, stacked.labels
+    def cross_validated(self, leaves: int) -> Floats:
+        probabilities = np.empty(len(self.labels))
+        for fold in np.unique(self.fold):
+            held = self.fold == fold
+            probabilities[held] = self.probabilities(held, leaves)
+        return probabilities
 
 
 def pmse_logit(comparison: Comparison) -> Value:
