@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdgrank.core.errors import InputError
@@ -14,7 +12,7 @@ from sdgrank.metrics.encoding import numeric
 from sdgrank.metrics.encoding.table import Column, Floats, Table
 from sdgrank.tables.microdata.categories import Vocabulary
 from sdgrank.tables.microdata.data import Data
-from sdgrank.tables.microdata.headers import UNNAMED, match_names
+from sdgrank.tables.microdata.headers import match_names
 from sdgrank.tables.microdata.inference import Faults, read_columns
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing, with_guesses
 from sdgrank.tables.microdata.values import bad_rows, read_values, refuse_bad_cells
@@ -37,9 +35,10 @@ class Encoder:
     columns: tuple[Column, ...]
     known: tuple[Vocabulary | Floats, ...]
     """For each of `columns`, its categories or its distinct numbers."""
-    identifiers: Mapping[str, pa.Array]
     missing: tuple[str, ...] = ()
     """Further spellings of a missing value, told or guessed."""
+    declared_missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column, those that the real file declares. Other tables may hold them undeclared."""
 
     def encode(self, data: Data, *, strict: bool = False) -> Encoded:
         """Bad cells are a generator's fault and count against it. With `strict` they are errors."""
@@ -47,7 +46,8 @@ class Encoder:
         typing = {it.name: it for it in self.typing}
         values, known, bad_cells, faults = [], [], {}, Faults()
         for column, real in zip(self.columns, self.known, strict=True):
-            cells = data.cells(found[column.name], self.missing)
+            missing = (*self.missing, *self.declared_missing.get(column.name, ()))
+            cells = data.cells(found[column.name], missing)
             encoded: NDArray[Any]
             with faults.gathered():
                 if isinstance(real, Vocabulary):
@@ -76,14 +76,6 @@ class Encoder:
         }
         table = Table(self.columns, tuple(values), withheld, unseen)
         return Encoded(table, replace(self, known=tuple(known)), tuple(extra), bad_cells)
-
-    def leaked_identifiers(self, data: Data) -> dict[str, int]:
-        """For each identifier or text column, how many of its real values reappear."""
-        leaked = {}
-        for name, theirs in match_names(list(self.identifiers), data.table.column_names).items():
-            real, synthetic = self.identifiers[name], data.cells(theirs).present
-            leaked[name] = pc.is_in(_unpadded(real.drop_null()), _unpadded(synthetic)).true_count
-        return {name: count for name, count in leaked.items() if count}
 
     def _match(self, data: Data) -> dict[str, str]:
         found = match_names([typing.name for typing in self.typing], data.table.column_names)
@@ -121,14 +113,5 @@ def learn(data: Data, roles: Roles) -> Encoded:
         else:
             withheld[it.name] = cells.text()
         typing.append(it)
-    identifiers = {
-        it.name: withheld[it.name]
-        for it in typing
-        if it.kind in (Kind.IDENTIFIER, Kind.TEXT) and not it.name.startswith(UNNAMED)
-    }
-    encoder = Encoder(tuple(typing), tuple(columns), tuple(known), identifiers, missing)
+    encoder = Encoder(tuple(typing), tuple(columns), tuple(known), missing, data.missing)
     return Encoded(Table(encoder.columns, tuple(values), withheld), encoder)
-
-
-def _unpadded(text: pa.Array) -> pa.Array:
-    return pc.unique(pc.replace_substring_regex(text, r"^0*(\d+?)(\.0*)?$", r"\1"))

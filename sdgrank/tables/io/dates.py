@@ -57,8 +57,8 @@ _ZONE_HOURS = {
 # A word to translate, or an ordinal's ending or the GMT in GMT+0100 to drop.
 _WORD = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?:GMT|UTC)(?=[+-]\d)|(?P<word>(?<!%)[^\W\d_]{3,})")
 _TIME = re.compile(
-    r"((?<!\d)\d\d?:\d\d(?P<seconds>:\d\d)?|(?<=\d[ -])(?P<dots>\d\d?\.\d\d\.\d\d)"
-    r"|(?<=^\d{8})(?P<compact>[T_ ]?)\d{6})(?P<fraction>[.,]\d+)?(?!:?\d)(?P<half> ?[AP]M)?"
+    r"((?<!\d)\d\d?:\d\d(:\d\d)?|(?<=\d[ -])(?P<dots>\d\d?\.\d\d\.\d\d)"
+    r"|(?<=^\d{8})(?P<compact>[T_ ]?)\d{4}(\d\d)?)(?P<fraction>[.,]\d+)?(?!:?\d)(?P<half> ?[AP]M)?"
     r"((?P<space> ?)((?P<offset>Z|[+-]\d\d:?\d\d)|(?P<zone>[A-Z]+/[A-Z_/]+)))?",
     re.IGNORECASE,
 )
@@ -201,9 +201,10 @@ def _fill(between: list[str], meanings: tuple[str, ...]) -> Iterator[str]:
 
 
 def _time_format(time: re.Match[str]) -> str:
+    """For a match in a shape, whose digits are all 0."""
     mark = "." if time["dots"] else ":" if time["compact"] is None else ""
     fields = ["%I" if time["half"] else "%H", "%M", "%S"]
-    clock = mark.join(fields[: 2 if mark == ":" and not time["seconds"] else 3])
+    clock = mark.join(fields[: 3 if time[1].count("0") > 4 else 2])
     fraction = f"{time['fraction'][0]}%f" if time["fraction"] else ""
     half = f"{time['half'][:-2]}%p" if time["half"] else ""
     zone = "" if time["space"] is None else time["space"] + ("%Z" if time["zone"] else "%z")

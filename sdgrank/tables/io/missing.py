@@ -4,6 +4,14 @@ MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"
 """What programs write. These are missing in a column of any type."""
 MISSING_MARKS = MISSING_WORDS | {"none", "undefined", "n.a.", "-nan", "?", ".", "-", "--", "–", "—"}
 """These are missing among numbers and dates. Among words, `None` or `?` may be an answer."""
+MISSING_MARKERS = (
+    r"[^\d]{1,2}|[^\pL1-9]+|[-/.9]+|n[./ ]?[acdkrs]\.?|k\. ?a\.?|dk|unk|nil|missing|refused|blank"
+    "|unknown|suppressed|no (answer|data)|do(n.?| no)t know"
+    "|not (applicable|available|asked|done|known|measured|recorded|reported|stated)"
+    "|unbekannt|fehlt|fehlend|keine angabe|onbekend|ukjent|ukendt|okänd|mangler|saknas"
+    "|inconnue?|manquante?|desconocid[oa]|sconosciuto"
+)
+"""A pattern for what is guessed to be missing among many numbers. `Positive` there is a result."""
 FORMULA_ERRORS = frozenset(
     {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#wert!", "#bezug!"}
 )

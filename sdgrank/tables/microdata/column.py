@@ -109,10 +109,6 @@ class Cells:
         spellings = pa.array(MISSING_MARKS | self.missing_spellings)
         return as_numpy(pc.is_in(pc.utf8_lower(self.distinct), spellings))
 
-    @property
-    def is_gap(self) -> Mask:
-        return self.is_missing
-
     @cached_property
     def present(self) -> pa.StringArray:
         return self.distinct.filter(~self.is_missing)

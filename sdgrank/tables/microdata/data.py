@@ -36,6 +36,7 @@ class Data:
     separator: str = ""
     declared: Mapping[str, Declared] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     number_rows: Callable[[], Rows] | None = None
 
     def row_numbers(self) -> Rows:
@@ -91,8 +92,16 @@ def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
         declared = _declared(table.schema)
         table = pa.table(list(map(simplified, table.columns)), names=table.column_names)
     sha256 = contents.sha256 or (hash_file(file) if file else None)
-    labels = contents.value_labels
-    return Data(origin, table, sha256, contents.separator, declared, labels, contents.number_rows)
+    return Data(
+        origin,
+        table,
+        sha256,
+        contents.separator,
+        declared,
+        contents.value_labels,
+        contents.missing,
+        contents.number_rows,
+    )
 
 
 def _declared(schema: pa.Schema) -> dict[str, Declared]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdgrank.core.errors import InputError
+from sdgrank.tables.io.missing import MISSING_MARKERS
 from sdgrank.tables.microdata import identifiers
 from sdgrank.tables.microdata.column import Cells, Declared, Floats, Parsed, matches, tally
 from sdgrank.tables.microdata.data import Data
@@ -28,6 +29,11 @@ from sdgrank.tables.microdata.values import refuse_bad_cells, refuse_formula_err
 
 _MOST_MISSING_SPELLINGS = 5
 _MOST_DIAGNOSES = 20_000
+_DIGIT_DATES = {
+    (1_010_000, 31_130_000): "%Y%m%d | %d%m%Y | %m%d%Y",
+    (1.9e11, 2.2e11): "%Y%m%d%H%M",
+    (1.9e13, 2.2e13): "%Y%m%d%H%M%S",
+}
 _CLOCK = re.compile(r"(?<![\w:])\d\d:\d\d:\d\d(?!:)")
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* (\D{1,12})")
 
@@ -110,10 +116,12 @@ class Guess:
         return replace(reading, typing=replace(reading.typing, mended=bool(never_repeats)))
 
     def _as_digit_dates(self, distinct: Floats) -> Reading | None:
-        """`20240903` or `03092024`, if every value is a date."""
-        if len(distinct) > 2 and distinct[0] > 1_010_000 and distinct[-1] < 31_130_000:
+        """`20240903`, `03092024` or HL7's `20240903141500`, if every value is a date."""
+        for (low, high), formats in _DIGIT_DATES.items():
+            if len(distinct) <= 2 or distinct[0] < low or distinct[-1] > high:
+                continue
             with suppress(InputError):
-                first = read_dates(self._cells.head(50), "%Y%m%d | %d%m%Y | %m%d%Y", None)
+                first = read_dates(self._cells.head(50), formats, None)
                 if first.unread is None:
                     parsed = read_dates(self._cells, None, None)
                     typing = Typing(self._cells.name, Kind.DATE, "dates as digits", mended=True)
@@ -140,10 +148,7 @@ class Guess:
             return None
         refuse_formula_errors(cells)
         words = cells.distinct.filter(parsed.unread)
-        # These go into the spec. A long word that stands alone may be someone's name.
-        is_short, repeats = matches(words, r"\D{1,2}"), cells.counts[parsed.unread] > 2
-        is_marker = is_short | (repeats & matches(words, r"\D{1,24}|[-/.: 0]+|[-/.9]+"))
-        if unread <= _MOST_MISSING_SPELLINGS and is_marker.all():
+        if unread <= _MOST_MISSING_SPELLINGS and matches(words, MISSING_MARKERS).all():
             typing = replace(typing, missing=tuple(sorted(words.to_pylist())), mended=True)
             parsed = replace(parsed, unread=None)
         return Reading.of(typing, parsed, cells)

@@ -14,6 +14,7 @@ from sdgrank.tables.io.delimited import SAMPLE_ROWS
 from sdgrank.tables.io.extent import extent, find_header
 from sdgrank.tables.io.missing import MISSING_MARKS, MISSING_WORDS, is_missing
 from sdgrank.tables.microdata.column import Cells
+from sdgrank.tables.microdata.names import hint_in
 
 UNNAMED = "Unnamed: "
 """How pandas names a column with no header, which is where it and R write row labels."""
@@ -66,8 +67,18 @@ def refuse_record_as_header(table: pa.Table, origin: str) -> None:
         _shape(it.name, runs=True) in (_shape(text, runs=True) for text in it.sample)
         for it in columns
     )
-    if recurring > table.num_columns / 2 or (recurring and all(is_alike)):
+    is_suspect = recurring or (any(map(_is_full_name, columns)) and not any(map(hint_in, named)))
+    if recurring > table.num_columns / 2 or (is_suspect and all(is_alike)):
         raise InputError(f"{origin}: {_NO_HEADER}")
+
+
+def _is_full_name(cells: Cells) -> bool:
+    """Whether the column's name is spelled as a person's is, and so are the cells below it."""
+
+    def is_name(text: str) -> bool:
+        return text.istitle() and " " in text
+
+    return is_name(cells.name) and sum(map(is_name, cells.sample)) > 0.8 * len(cells.sample)
 
 
 def _recurs_below(cells: Cells) -> bool:

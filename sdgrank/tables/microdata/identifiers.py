@@ -25,6 +25,7 @@ from sdgrank.tables.microdata.names import Hint, hint_in
 
 FEW = 20
 """Up to this many values, words are categories, and whole numbers in a target are classes."""
+_FEWEST_PEOPLE = 5
 _MOST_ROWS_A_KEY = 50
 _KEYS_COMPARED = 500
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGNORECASE)
@@ -49,7 +50,7 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
     if hint_in(cells.name) is not Hint.LABEL and (sign := _by_name(cells.name, counts)):
         return sign
     low, high = distinct[0], distinct[-1]
-    is_calendar = (low >= 1800 and high <= 2100) or _is_unix_time(low, high)
+    is_calendar = (low >= 1500 and high <= 2100) or _is_unix_time(low, high)
     is_rounded = np.mean(distinct % 10 == 0) > 0.5
     if not _is_spread_out(counts) or low < 0 or is_calendar or is_rounded:
         return None
@@ -111,7 +112,7 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
     if hint is Hint.NAME and distinct > 2:
         return Sign("its name", is_key=False, is_new=distinct < rows)
     is_varied = distinct == rows > 1 or distinct > max(FEW, rows / 10)
-    if (hint is Hint.PERSON_KEY and distinct > FEW) or (hint and is_varied):
+    if (hint is Hint.PERSON_KEY and distinct > _FEWEST_PEOPLE) or (hint and is_varied):
         return Sign("its name", hint not in (Hint.LABEL, Hint.ROW))
     return None
 
@@ -175,6 +176,7 @@ def has_traits(values: Floats, data: Data) -> bool:
         agrees, shares = np.diff(codes) == 0, np.bincount(codes[firsts]) / firsts.sum()
         chance, between = (shares**2).sum(), agrees[~same_key].mean()
         is_coarser = np.count_nonzero(shares) < 0.7 * firsts.sum() and chance < 0.8
-        if is_coarser and agrees[same_key].mean() > 0.98 and abs(between - chance) < 0.12:
+        is_random = abs(between - chance) < 0.3 * (1 - chance)
+        if is_coarser and agrees[same_key].mean() > 0.98 and is_random:
             return True
     return False

@@ -110,7 +110,8 @@ def _with_person(readings: list[Reading], data: Data, roles: Roles) -> list[Read
         span = 0.0 if numbers is None else float(np.nanmax(numbers) - np.nanmin(numbers))
         return name == roles.person, _names_a_person(name), sizes[name], -span, name
 
-    best = max(keys.keys() - unique, key=preference, default=None)
+    filled = {name for name, it in keys.items() if it.is_missing @ it.counts < len(data.table) / 10}
+    best = max(filled - unique, key=preference, default=None)
     # A person's salary groups the rows nearly as their id does, and stays a measurement.
     measured = {it for it in weak if best and it != best and 0.6 < sizes[it] / sizes[best] <= 1}
     person = roles.person or (best if best and _is_person(keys[best], unique, data) else None)

@@ -124,6 +124,7 @@ def _cast(cells: Cells) -> Floats | None:
 def _without_missing(values: Floats, cells: Cells) -> Floats:
     """Numbers such as -99 that stand for a missing value, however they are written."""
     codes = [float(number.plain()) for number in _parse(cells.missing)]
+    codes += [float(it) for it in cells.missing_spellings if it in ("inf", "-inf")]
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 

@@ -55,7 +55,7 @@ def refuse_bad_cells(parsed: Parsed, kind: Kind, cells: Cells) -> None:
     if (too_large := bad_rows(parsed, cells)).any():
         raise InputError(
             f"{_rows(cells, too_large)}: the number is infinite or beyond {LARGEST_NUMBER:g}. "
-            "Correct or blank such cells."
+            "Correct such cells, or give inf and -inf to --missing or columns.missing."
         )
 
 

@@ -131,16 +131,19 @@ def _exact(value: Number) -> Cell:
 
 def plain_table(evaluations: Evaluations) -> ScoreTable:
     """Evaluations that were read or recorded, with the long hashes last."""
+    budgets = {key: it._asdict() for key, it in evaluations.budgets.items()}
     rows = (
         ScoreRow(
             label,
             {name: cells[at] for name, cells in evaluations.values.items()},
-            intervals={name: cells[at] for name, cells in evaluations.intervals.items()},
-            leak=evaluations.leaks.get(label.key),
+            budgets.get(label.key, {}),
+            {name: cells[at] for name, cells in evaluations.intervals.items()},
+            evaluations.leaks.get(label.key),
         )
         for at, label in enumerate(evaluations.labels)
     )
     after = [*leak_verdict.COLUMNS, "sha256"]
     metrics = list(evaluations.values)
-    table = ScoreTable(rows, metrics, Label._fields[:4], after, with_intervals=metrics)
-    return table.without_empty_columns()
+    table = ScoreTable(rows, metrics, Label._fields[:4], after, metrics).without_empty_columns()
+    declared = [name for name in Budget._fields if budgets and name not in metrics]
+    return replace(table, after=[*declared, *table.after])

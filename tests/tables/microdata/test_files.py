@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import io
+import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -13,6 +15,7 @@ import pytest
 from sdgrank.core.errors import InputError
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.tables.microdata.data import MOST_COLUMNS, read_data
+from tests.tables.microdata.tables import assert_same_table, contents, read, write
 
 CLEAN = """\
 age,town,income,seen,insured
@@ -26,18 +29,8 @@ HEADER, *ROWS = CLEAN.splitlines(keepends=True)
 BODY = "".join(ROWS)
 
 
-def contents(table):
-    return {
-        column.name: (column.kind, column.labels, np.nan_to_num(values, nan=-1).tolist())
-        for column, values in zip(table.columns, table.values, strict=True)
-    }
-
-
 def assert_reads_as_clean(source):
-    """Both as the real table and as a synthetic one."""
-    clean = prepare(FRAME)
-    assert contents(prepare(source).real_data.real) == contents(clean.real_data.real)
-    assert contents(clean.compare(source).synthetic) == contents(clean.real_data.real)
+    assert_same_table(source, FRAME)
 
 
 SAVED = {
@@ -65,13 +58,10 @@ SAVED = {
     "two files joined": HEADER + "".join(ROWS[:2]) + HEADER + "".join(ROWS[2:]),
     "totals": f"{CLEAN}Total,,22214.75,,\n",
     "decomposed accents": CLEAN.replace("ö", "o\u0308", 1),
+    "cdc wonder": f'{CLEAN}"---"\n"Dataset: Deaths, 1999-2020"\n"---"\n"1. A caveat."\n',
+    "psql": f"{CLEAN}(4 rows)\n",
     "no last line feed": CLEAN.rstrip(),
 }
-
-
-def write(folder, content, name="data.csv"):
-    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder / name
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -127,6 +117,14 @@ REFUSED = {
     "row 5 has 2 cells, but the header has 5": CLEAN[: CLEAN.index(",20000")],
     "row 3 has 6 cells": CLEAN.replace('"', ""),
     "quotation mark that is not closed": CLEAN.replace(",false", ',"false'),
+    "row 2 has a quotation mark that is not closed or doubled": (
+        'id,note\n1,"tall\n' + "2,none\n" * 30 + '3,6" scar\n'
+    ),
+    "row 3 has a quotation mark that is closed only rows later": (
+        'id,note\n0,none\n1,"tall\n' + "2,none\n" * 30 + '3,6"\n'
+    ),
+    "Git LFS pointer": "version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 9\n",
+    "data row 4: the cell holds the formula error #DIV/0!": CLEAN.replace("20000", "#DIV/0!"),
     "holds units or labels": f"{HEADER}years,,EUR,,\n{BODY}",
     "is not text": b"PAR1\0\0\1",
     "whether that mark groups thousands": "a;b\nx;1,234\ny;5,678\n",
@@ -163,6 +161,9 @@ def test_other_refusals(tmp_path):
     [
         "Ann Lee,F,HIV,34\nBo Ray,M,none,51\nCy Orr,M,flu,?\n",
         "Ann Lee,Leeds,HIV,1984,\nBo Ray,York,none,1951,7.5\n",
+        "Ann Lee,F,HIV\nBo Ray,M,Flu\nCy Orr,F,Gout\n",
+        "ann@example.org,Leeds,E11.9\nbo@example.org,York,I10.0\ncy@example.org,Hull,J45.9\n",
+        "Ann Lee,Leeds,Asthma\n" + "".join(f"Bo Ra{c},York,Gout\n" for c in "ymnt"),
         "Ann Lee,Leeds,HIV,2024-01-31\nBo Ray,York,none,2023-05-06\n",
     ],
 )
@@ -186,3 +187,41 @@ def test_records_know_their_rows_in_the_file(tmp_path):
     for file in (write(tmp_path, "\n".join(lines)), tmp_path / "data.xlsx"):
         assert read_data(file).row_numbers().tolist() == [4, 7, 9]
     assert read_data(FRAME).row_numbers().tolist() == [1, 2, 3, 4]
+
+
+def test_a_very_long_cell_is_read(tmp_path):
+    note = "word " * 28_000
+    data = read_data(write(tmp_path, f'age,note\n1,"{note}"\n2,"two\nlines"\n3,{note}\n'))
+    assert data.table["note"].to_pylist() == [note, "two\nlines", note]
+
+
+def test_a_formula_error_in_a_workbook_is_named_and_the_advice_works(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["bmi", "age"], [21.5, 30], ["#DIV/0!", 40], [24.5, 50]]:
+        book.active.append(row)
+    book.save(tmp_path / "data.xlsx")
+    with pytest.raises(InputError, match=r'"bmi", data row 2: .* formula error #DIV/0!.*--missing'):
+        prepare(tmp_path / "data.xlsx")
+    assert read(tmp_path / "data.xlsx", missing=("#DIV/0!",))["bmi"][1] == [21.5, None, 24.5]
+
+
+@pytest.mark.parametrize("suffix", ["csv.gz", "parquet", "xlsx", "sav", "sqlite"])
+def test_a_git_lfs_pointer_is_refused_in_any_format(tmp_path, suffix):
+    with pytest.raises(InputError, match="git lfs pull"):
+        read_data(write(tmp_path, REFUSED["Git LFS pointer"], f"data.{suffix}"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+@pytest.mark.parametrize("name", ["data.csv", "data.csv.gz", "data.xlsx", "data.parquet"])
+def test_small_files_are_evaluated_in_4_gb_of_address_space(tmp_path, name):
+    random = np.random.default_rng(0)
+    for part in ("real", "holdout", "synthetic"):
+        frame = pd.DataFrame({"x": random.normal(size=200), "y": random.choice(["a", "b"], 200)})
+        writer = {"xlsx": frame.to_excel, "parquet": frame.to_parquet}.get(name[5:], frame.to_csv)
+        writer(tmp_path / f"{part}-{name}", index=False)
+    command = f"evaluate synthetic-{name} --real real-{name} --holdout holdout-{name} --target y"
+    command += " --metrics ks" * (name != "data.csv")
+    capped = f'ulimit -v 4000000; exec "$0" -m sdgrank {command}'
+    done = subprocess.run(["sh", "-c", capped, sys.executable], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr

@@ -6,7 +6,6 @@ import pytest
 
 from sdgrank.core.errors import InputError
 from sdgrank.evaluation.evaluator import prepare
-from sdgrank.tables.microdata.data import read_data
 from sdgrank.tables.microdata.roles import Roles
 
 RANDOM = np.random.default_rng(0)
@@ -177,14 +176,6 @@ def test_unseen_categories_are_the_same_in_the_holdout_and_the_synthetic_table()
     comparison = prepare(frame(["a"]), frame(["m", "n"])).compare(frame(["n", "b", "a"]))
     assert comparison.holdout.values[0].tolist() == [2, 3]
     assert comparison.synthetic.values[0].tolist() == [3, 4, 1]
-
-
-def test_real_identifiers_that_reappear_are_counted():
-    encoder = prepare(frame([f"{i:05}" for i in range(50)], "id")).encoder
-    assert encoder.leaked_identifiers(read_data(frame([3.0, 3.0, 7.0, 99.0, None], "ID"))) == {
-        "id": 2
-    }
-    assert encoder.leaked_identifiers(read_data(frame([1], "unrelated"))) == {}
 
 
 def test_a_measurement_with_its_unit_is_not_left_out_as_an_identifier():

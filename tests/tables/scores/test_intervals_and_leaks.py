@@ -103,4 +103,5 @@ def test_budgets_are_read_under_any_spec(tmp_path):
     table = ScoreTable(rows, list(rows[0].values))
     expected = {("a", "", ""): Budget(1, Decimal("2.5")), ("b", "", ""): Budget(Decimal("0.5"))}
     assert table.to_evaluations(SPEC).budgets == expected
+    assert read(tmp_path, plain_table(table.to_evaluations(SPEC)).to_csv()).budgets == expected
     assert read(tmp_path, table.to_csv() + "e,,,1,2,inf,,,\n").budgets == expected

@@ -16,6 +16,8 @@ class Contents:
     separator: str = ""
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By column, the label of each code. The table holds the labels."""
+    missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column, the codes and labels that the file declares missing. They are nulls here."""
     sha256: str | None = None
     """Only where it is not the hash of a file that can be read again."""
     number_rows: Callable[[], Rows] | None = None

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from sdgrank.tables.microdata.source import Database
 
 SQLITE_SIGNATURE = b"SQLite format 3\0"
 _BATCH_ROWS = 20_000
+# PostgreSQL's dates and timestamps by OID. They are fetched as text, since Python has no infinity.
+_MOMENTS = {1082: pa.date32(), 1114: pa.timestamp("us"), 1184: pa.timestamp("us", "UTC")}
 
 # Rows of (name, name as SQL, whether it is a table of the default schema and no view).
 _TABLES = {
@@ -79,7 +81,8 @@ class Connection:
             while rows := cursor.fetchmany(_BATCH_ROWS):
                 for part, values in zip(parts, zip(*rows, strict=True), strict=True):
                     part.append(simplified(pa.chunked_array([from_values(values)])))
-        records = pa.table(list(map(_joined, parts)), names=names)
+            kinds = [_MOMENTS.get(column[1]) for column in cursor.description]
+        records = pa.table(list(map(_as_moments, map(_joined, parts), kinds)), names=names)
         return Contents(records, sha256=_hash_rows(records))
 
     def _relation(self, table: str | None) -> str:
@@ -144,7 +147,8 @@ def _postgresql(database: Database) -> Iterator[Any]:
         with closing(psycopg.connect(**settings)) as driver:
             driver.read_only = True
             driver.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-            for name in ("json", "jsonb", "uuid", "inet", "timetz"):
+            driver.execute("SET DateStyle = ISO; SET IntervalStyle = postgres; SET TimeZone = UTC")
+            for name in ("json", "jsonb", "uuid", "inet", "timetz", *_MOMENTS):
                 driver.adapters.register_loader(name, TextLoader)
             yield driver
     except psycopg.Error as error:
@@ -164,6 +168,15 @@ def _joined(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
         kinds = {pa.float64() if kinds == {pa.int64(), pa.float64()} else pa.string()}
     kind = next(iter(kinds), pa.null())
     return pa.chunked_array([it for part in parts for it in part.cast(kind, False).chunks], kind)
+
+
+def _as_moments(text: pa.ChunkedArray, kind: pa.DataType | None) -> pa.ChunkedArray:
+    """An end that is left open, as `infinity`, is a missing value."""
+    if kind is None or not pa.types.is_string(text.type):
+        return text
+    with suppress(pa.ArrowInvalid):  # Years that no calendar has are named as bad cells later.
+        return pc.if_else(pc.ends_with(text, "infinity"), None, text).cast(kind)
+    return text
 
 
 def _hash_rows(table: pa.Table) -> str:

@@ -1,7 +1,8 @@
 """SAS, SPSS and Stata files, with their value labels, dates and declared missing values."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +29,17 @@ def read_statistical(path: Path) -> Contents:
         raise UsageError(
             f'Reading the {program} file {path} needs pip install "sdgrank[statistics]".'
         ) from None
-    path.stat()  # A missing file raises what it does in every other format.
-    read = getattr(pyreadstat, function)
+    # A transport file does not say how many rows it has, but is written in lines of 80 bytes.
+    if path.stat().st_size % 80 and function == "read_xport":
+        raise InputError(f"{path} is not a whole {program} file.")
+    read = partial(getattr(pyreadstat, function), path)
+    if function == "read_sav":
+        read = partial(read, user_missing=True)
     try:
         try:
-            frame, about = read(path)
+            frame, about = read()
         except UnicodeDecodeError:  # Transport files and old Stata files name no encoding.
-            frame, about = read(path, encoding="WINDOWS-1252")
+            frame, about = read(encoding="WINDOWS-1252")
         labels = dict(about.variable_value_labels)
         if program == "SAS" and (catalog := _catalog(path)):
             formats = pyreadstat.read_sas7bcat(catalog)[1].value_labels
@@ -42,6 +47,10 @@ def read_statistical(path: Path) -> Contents:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         cause = "its text is in an unknown encoding" if isinstance(error, UnicodeError) else error
         raise InputError(f"{path} cannot be read as a {program} file: {cause}.") from None
+    missing = {
+        name: _blank_declared(frame, name, ranges, labels.get(name, {}))
+        for name, ranges in about.missing_ranges.items()
+    }
     value_labels = {}
     for name, by_code in labels.items():
         codes = frame[name].replace("", None).dropna().unique()
@@ -50,7 +59,21 @@ def read_statistical(path: Path) -> Contents:
             by_code = _distinct_labels(by_code)
             frame[name] = frame[name].map(by_code).astype("category")
             value_labels[name] = {_code(code): label for code, label in by_code.items()}
-    return Contents(read_frame(frame, str(path)).table, value_labels=value_labels)
+    return Contents(read_frame(frame, str(path)).table, value_labels=value_labels, missing=missing)
+
+
+def _blank_declared(
+    frame: Any, name: str, ranges: Sequence[Mapping[str, Any]], labels: Mapping[Any, str]
+) -> tuple[str, ...]:
+    """Blank the values that SPSS is told are missing, and return their codes and labels."""
+    codes = [
+        code
+        for code in frame[name].dropna().unique()
+        if any(it["lo"] <= code <= it["hi"] for it in ranges)
+    ]
+    frame[name] = frame[name].mask(frame[name].isin(codes))
+    others = {label for code, label in labels.items() if code not in codes}
+    return (*map(_code, codes), *(it for it in labels.values() if it not in others))
 
 
 def _catalog(path: Path) -> Path | None:

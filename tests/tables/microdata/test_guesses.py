@@ -1,0 +1,151 @@
+"""Types follow the values under any name, and a guess that is written down reads the same."""
+
+import uuid
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sdgrank.evaluation.evaluator import prepare
+from sdgrank.tables.microdata.inference import AS_TOLD
+from sdgrank.tables.microdata.roles import with_guesses
+from tests.tables.microdata.tables import contents, typing
+
+RANDOM = np.random.default_rng(1)
+PEOPLE = 100
+PERSON = np.sort(np.append(np.arange(PEOPLE), RANDOM.integers(0, PEOPLE, 200)))
+ROWS = len(PERSON)
+SEX = RANDOM.choice(["f", "m"], PEOPLE)[PERSON]
+
+
+def words(count, length=7):
+    return np.array(["".join(RANDOM.choice(list("aeioulmnrst"), length)) for _ in range(count)])
+
+
+def drawn(template, *ranges, count=ROWS):
+    return [template.format(*(RANDOM.integers(*it) for it in ranges)) for _ in range(count)]
+
+
+def uuids(count):
+    return np.array([str(uuid.UUID(bytes=RANDOM.bytes(16))) for _ in range(count)])
+
+
+def visits(cells, name="x", **others):
+    return pd.DataFrame({name: cells, "sex": SEX, "dose": RANDOM.normal(size=ROWS), **others})
+
+
+KEYS = {
+    "from one": PERSON + 1,
+    "from a million": PERSON + 1_000_000,
+    "a sample of a register": np.sort(RANDOM.permutation(20_000)[:PEOPLE])[PERSON],
+    "seven digits": RANDOM.integers(10**6, 10**7, PEOPLE)[PERSON],
+    "eleven digits": RANDOM.integers(10**10, 10**11, PEOPLE)[PERSON],
+    "as floats": (PERSON + 5000).astype(float),
+    "with a prefix": np.char.mod("P%04d", PERSON),
+    "with zeros": np.char.mod("%08d", PERSON),
+    "uuids": uuids(PEOPLE)[PERSON],
+}
+NAMES = ["x", "pasientnr", "Patientennummer", "患者番号", "year", "amount"]
+
+
+@pytest.mark.parametrize("kind", KEYS)
+def test_a_repeating_key_is_the_person_under_any_name(kind):
+    for name in NAMES:
+        found = typing(visits(KEYS[kind], name))[name]
+        assert (found.kind, found.is_person) == ("identifier", True)
+
+
+@pytest.mark.parametrize("kind", sorted(KEYS.keys() - {"a sample of a register"}))
+def test_and_in_any_order_of_the_rows(kind):
+    assert typing(visits(KEYS[kind]).sample(frac=1, random_state=0))["x"].is_person
+
+
+@pytest.mark.parametrize("visit", [np.arange(ROWS), uuids(ROWS)])
+def test_and_beside_a_key_of_the_rows(visit):
+    found = typing(visits(PERSON, "bruker", besøk=visit))
+    assert (found["bruker"].is_person, found["besøk"].kind) == (True, "identifier")
+
+
+def test_a_household_beside_a_person_s_key_is_not_the_person():
+    found = typing(visits(PERSON, "household", person_id=np.arange(ROWS)))
+    assert not any(it.is_person for it in found.values())
+
+
+MEASURED = {
+    "salaries": (RANDOM.integers(20_000, 90_000, ROWS), "numeric"),
+    "a salary each": (RANDOM.integers(20_000, 90_000, PEOPLE)[PERSON], "numeric"),
+    "high salaries": (RANDOM.integers(300_000, 900_000, ROWS), "numeric"),
+    "years": (np.arange(1801, 1801 + ROWS), "numeric"),
+    "ages": (RANDOM.integers(18, 95, PEOPLE)[PERSON], "numeric"),
+    "sorted ages": (np.sort(RANDOM.integers(18, 95, ROWS)), "numeric"),
+    "grams": (RANDOM.normal(3400, 500, ROWS).round(), "numeric"),
+    "unix times": (RANDOM.integers(1.6e9, 1.7e9, ROWS), "numeric"),
+    "rare flags": (np.arange(ROWS) % 60 == 0, "categorical"),
+    "0 and 1": ((np.arange(ROWS) % 60 == 0).astype(float), "categorical"),
+    "1 and 2": (RANDOM.integers(1, 3, ROWS), "categorical"),
+    "icd-10": (drawn("{:c}{:02}.{}", (65, 91), (100,), (10,)), "categorical"),
+    "icd-10 without a point": (drawn("{:c}{:03}", (65, 91), (1000,)), "categorical"),
+    "icd-9": (drawn("{:03}.{}", (1000,), (10,)), "categorical"),
+    "atc": (drawn("{:c}{:02}{:c}A{:02}", (65, 80), (9,), (65, 70), (9,)), "categorical"),
+    "postcodes": (drawn("{:04}", (10_000,)), "categorical"),
+    "zip codes": (drawn("{:05}", (100_000,)), "categorical"),
+    "british postcodes": (drawn("LS{} {}{:c}B", (1, 29), (10,), (65, 91)), "categorical"),
+    "blood pressures": (drawn("{}/{}", (95, 180), (55, 110)), "categorical"),
+}
+
+
+@pytest.mark.parametrize("what", MEASURED)
+def test_measurements_and_codes_are_measured_under_any_name(what):
+    cells, kind = MEASURED[what]
+    for name in ("x", "gehalt", "jahr", "salary"):
+        for table in (visits(cells, name), visits(cells, name, nr=PERSON)):
+            assert typing(table.astype(str))[name].kind == kind
+
+
+SURNAMES = np.char.title(words(PEOPLE))
+FULL_NAMES = np.char.add(np.char.add(np.char.title(words(PEOPLE, 4)), " "), SURNAMES)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *(
+            (name, SURNAMES[PERSON % 12])
+            for name in ("patient_last_name", "pat_lname", "Etternavn")
+        ),
+        ("resident", FULL_NAMES[PERSON % 15]),
+        ("x", FULL_NAMES[PERSON]),
+        ("x", np.char.upper(FULL_NAMES)[PERSON]),
+        ("x", SURNAMES[PERSON]),
+        ("LAST", np.char.add(SURNAMES, "42")[PERSON]),
+        ("x", np.char.add(words(PEOPLE), "@example.org")[PERSON]),
+    ],
+)
+def test_names_of_people_are_withheld(name, cells):
+    table = prepare(visits(cells, name)).real_data.real
+    assert (table.names, list(table.withheld)) == (["sex", "dose"], [name])
+
+
+def test_guesses_that_are_written_down_read_the_same_with_no_guessing():
+    days = pd.Timestamp("1940-01-01") + pd.to_timedelta(RANDOM.integers(0, 20_000, ROWS), "D")
+    table = visits(
+        PERSON,
+        born=days.strftime("%m/%d/%y"),
+        pay=[f"{it:,}" if it % 5 else "N" for it in RANDOM.integers(900, 2_000_000, ROWS)],
+        rent=RANDOM.choice(["N", "400", "500", "600"], ROWS),
+        insured=RANDOM.choice(["Y", "N"], ROWS),
+    ).astype(str)
+    first = prepare(table)
+    roles = with_guesses(first.real_data.roles, first.typing)
+    assert (roles.missing, roles.person) == (("N",), "x")
+    assert roles.formats == {"born": "%m/%d/%y", "pay": "1,234.5"}
+    assert roles.types["rent"] == "numeric"
+    assert set(contents(first.real_data.real)["insured"][1]) == {"Y", "N"}
+    second = prepare(table, roles=roles)
+    assert {it.why for it in second.typing} == {AS_TOLD}
+    assert contents(second.real_data.real) == contents(first.real_data.real)
+    # A few rows would be guessed otherwise, and the pivot does not move with the clock.
+    few = prepare(table[:5], roles=replace(roles, latest_year={"born": 2099}))
+    assert [it.kind for it in few.typing] == [it.kind for it in first.typing]
+    assert min(contents(few.real_data.real)["born"][1]) > pd.Timestamp("2040").timestamp()
