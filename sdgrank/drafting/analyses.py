@@ -1,16 +1,18 @@
 """A first analysis for a draft: the outcome on the few columns most related to it.
 
-Nothing is fitted here. Predictors are kept to those that any fair table can estimate: common
-categories, with enough people who have the event and enough who do not.
+Predictors are kept to those that any fair table can estimate: common categories, enough people
+with the event and without it, and outcomes that the predictors together do not separate.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from sdgrank.core.errors import InputError
+from sdgrank.metrics.algorithms.logit import fitted_probabilities
+from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding import labels
 from sdgrank.metrics.encoding.associations import association_matrix
@@ -25,7 +27,7 @@ from sdgrank.metrics.encoding.table import (
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.utility.giveaway import giveaways
 from sdgrank.metrics.utility.regression import variables
-from sdgrank.metrics.utility.regression.design import design_of
+from sdgrank.metrics.utility.regression.design import design_of, sample_of
 from sdgrank.metrics.utility.regression.variables import ColumnError, Factor, Variable
 from sdgrank.spec.model import Analysis, Model
 from sdgrank.spec.write import inline
@@ -34,6 +36,9 @@ from sdgrank.tables.microdata.roles import Kind
 MOST_PREDICTORS = 6
 _MOST_LEVELS = 8
 _EVENTS_A_COEFFICIENT = 10
+_IN_DOUBT_A_COEFFICIENT = 6
+"""People whom the model would get wrong. A third of the table then still has two."""
+_ROWS_FOR_A_TRIAL = 2000
 _FEWEST_KNOWN = 0.7
 """The share of rows that must stay complete, since a fit drops the others."""
 _REDUNDANT = 0.7
@@ -52,14 +57,13 @@ def draft_analysis(real_data: RealData, time: str | None, event: str | None) -> 
         event = _checked("--event", lambda: variables.event(real, event))
         if outcome == event:
             raise InputError("--time and --event name the same column.")
-        analysis = Analysis("survival", Model.COX, outcome, (), event)
+        analysis = Analysis("main", Model.COX, outcome, (), event)
     elif real_data.roles.target and (found := _of_target(real, real_data.target)):
         analysis = found
     else:
         return None
     aside = {real_data.roles.weight, real_data.roles.order, *analysis.columns}
-    more = islice(_predictors(real, analysis, aside), MOST_PREDICTORS - len(analysis.predictors))
-    analysis = replace(analysis, predictors=(*analysis.predictors, *((it,) for it in more)))
+    analysis = _with_predictors(real, analysis, aside)
     try:
         design_of(real, analysis)
     except (UndefinedError, ColumnError):
@@ -98,7 +102,9 @@ def _of_target(real: Table, index: int) -> Analysis | None:
     if column.is_numeric:
         return Analysis("main", Model.LINEAR, column.name, ())
     for other in _by_strength(real, index):
-        if real.columns[other].kind is Kind.NUMERIC and other not in giveaways(real, index):
+        if real.columns[other].kind is not Kind.NUMERIC or other in giveaways(real, index):
+            continue
+        if _coefficients(real, other, [levels(real, other) != MISSING]):
             return Analysis("main", Model.LINEAR, real.names[other], ((column.name,),))
     return None
 
@@ -112,7 +118,7 @@ def _strengths(real: Table) -> Floats:
     return np.abs(association_matrix(real)).round(9)
 
 
-def _predictors(real: Table, analysis: Analysis, aside: set[str | None]) -> Iterator[str]:
+def _with_predictors(real: Table, analysis: Analysis, aside: set[str | None]) -> Analysis:
     """The best first, for as long as the events allow."""
     explained, strengths = real.names.index(analysis.event or analysis.outcome), _strengths(real)
     outcomes = _outcomes(real, analysis)
@@ -122,6 +128,8 @@ def _predictors(real: Table, analysis: Analysis, aside: set[str | None]) -> Iter
     # What follows the follow-up time closely is another outcome, such as the time of a relapse.
     chosen = [real.names.index(analysis.outcome)] if analysis.event else []
     for index in _by_strength(real, explained):
+        if len(analysis.predictors) == MOST_PREDICTORS or not room:
+            break
         if real.names[index] in aside or real.columns[index].kind is Kind.DATE:
             continue
         if strengths[explained, index] > _TOO_CLOSE or index in giveaways(real, explained):
@@ -129,10 +137,35 @@ def _predictors(real: Table, analysis: Analysis, aside: set[str | None]) -> Iter
         rows = complete & (levels(real, index) != MISSING)
         if (strengths[index, chosen] > _REDUNDANT).any() or np.count_nonzero(rows) < fewest:
             continue
-        if 0 < (size := _coefficients(real, index, [rows & it for it in outcomes])) <= room:
+        size = _coefficients(real, index, [rows & it for it in outcomes])
+        larger = replace(analysis, predictors=(*analysis.predictors, (real.names[index],)))
+        if 0 < size <= room and not _nearly_separates(real, larger):
             chosen.append(index)
-            complete, room = rows, room - size
-            yield real.names[index]
+            analysis, complete, room = larger, rows, room - size
+    return analysis
+
+
+def _nearly_separates(real: Table, analysis: Analysis) -> bool:
+    """Whether so few people lie between the two outcomes that other people might leave none."""
+    if analysis.model is not Model.LOGISTIC:
+        return False
+    some = _some_rows(real)
+    try:
+        # With weights, equal rows stay apart.
+        sample = sample_of(replace(some, weights=np.ones(len(some))), design_of(some, analysis))
+    except (UndefinedError, ColumnError):
+        return some is real
+    if not np.ptp(sample.outcome):
+        return some is real
+    chances = fitted_probabilities(csr_array(sample.matrix), sample.outcome)
+    in_doubt = 2 * chances @ (1 - chances) * real.people / len(some)
+    return bool(in_doubt < _IN_DOUBT_A_COEFFICIENT * sample.matrix.shape[1])
+
+
+@cached
+def _some_rows(real: Table) -> Table:
+    stride = len(real) // _ROWS_FOR_A_TRIAL
+    return real.take(np.arange(0, len(real), stride)) if stride > 1 else real
 
 
 def _outcomes(real: Table, analysis: Analysis) -> list[Rows]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from sdgrank.core.phrases import quoted
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.measured import Names, by_entry
 from sdgrank.report.toolkit.axis import Axis
@@ -65,4 +66,4 @@ def curves_section(curves: Curves, keys: Mapping[str, str]) -> Section:
     ]
     headers = [curves.time, "real", *(keys[it] for it in curves.synthetic)]
     table = TableBlock(headers, lines, "r" * len(headers))
-    return Section(f"Survival in {curves.name}", f"share without {curves.event}", [table])
+    return Section("Survival", f"share without {curves.event}, in {quoted(curves.name)}", [table])

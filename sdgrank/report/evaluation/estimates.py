@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from sdgrank.core.phrases import quoted
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.measured import Names, by_entry
 from sdgrank.report.toolkit.blocks import Block, Section, TableBlock, note
@@ -37,19 +38,22 @@ class Estimate(NamedTuple):
 class Term:
     name: str
     real: Estimate
-    synthetic: Mapping[str, Estimate]
+    synthetic: Mapping[str, Estimate | None]
+    """None where a table lacks this rare category, or its outcome never varies there."""
     is_ratio: bool
 
     def change(self, table: str) -> str:
-        """`reversed`, `lost` or `spurious`, or nothing if the conclusion stands."""
-        ours, theirs = self.real.sign, self.synthetic[table].sign
+        """`reversed`, `lost`, `spurious` or `not estimable`; nothing if the conclusion stands."""
+        if (found := self.synthetic[table]) is None:
+            return "not estimable"
+        ours, theirs = self.real.sign, found.sign
         if ours == theirs:
             return ""
         return "reversed" if ours and theirs else "lost" if ours else "spurious"
 
     def at(self, value: float) -> float:
         """From 0 to 1, on an axis of its own that holds every interval and no effect."""
-        every = (self.real, *self.synthetic.values())
+        every = (self.real, *filter(None, self.synthetic.values()))
         low, high = min(0, *(it.low for it in every)), max(0, *(it.high for it in every))
         return 0.02 + 0.96 * (value - low) / (high - low)
 
@@ -61,7 +65,9 @@ class Term:
         is_plain = decimals <= 7 and abs(shown) < 1e7 and (shown >= 0.01 or not self.is_ratio)
         return f"{shown:.{decimals}f}" if is_plain else f"{shown:.3g}"
 
-    def text(self, found: Estimate) -> str:
+    def text(self, found: Estimate | None) -> str:
+        if found is None:
+            return "none"
         return (
             f"{self.figure(found.estimate)} ({self.figure(found.low)} to {self.figure(found.high)})"
         )
@@ -93,12 +99,19 @@ class Forest:
         """A sentence for each conclusion that this table changes, the reversed ones first."""
         changed = [term for term in self.terms if term.change(table)]
         changed.sort(key=lambda term: term.change(table) != "reversed")
-        return [
-            f"{it.name}: the effect is {it.change(table)}; {self.measure} "
-            f"{it.figure(it.real.estimate)}{_doubt(it.real)} in the real data and "
-            f"{it.figure(it.synthetic[table].estimate)}{_doubt(it.synthetic[table])} here"
-            for it in changed
-        ]
+        return [f"{it.name}: {self._sentence(it, table)}" for it in changed]
+
+    def _sentence(self, term: Term, table: str) -> str:
+        if (found := term.synthetic[table]) is None:
+            return "the effect cannot be estimated, for lack of people or events in this category"
+        ours, theirs = (
+            term.figure(it.estimate) + " (not significant)" * (not it.sign)
+            for it in (term.real, found)
+        )
+        return (
+            f"the effect is {term.change(table)}; {self.measure} {ours} in the real data and "
+            f"{theirs} here"
+        )
 
 
 def forests(evaluation: Evaluation, names: Names = None) -> list[Forest]:
@@ -111,10 +124,7 @@ def _forest(name: str, tables: Mapping[str, Any]) -> Forest:
         Term(
             coefficient["name"],
             Estimate(**coefficient["real"]),
-            {
-                table: Estimate(**it["coefficients"][at]["synthetic"])
-                for table, it in tables.items()
-            },
+            {table: _estimate(it["coefficients"][at]["synthetic"]) for table, it in tables.items()},
             is_ratio=first["model"] != "linear",
         )
         for at, coefficient in enumerate(first["coefficients"])
@@ -123,15 +133,16 @@ def _forest(name: str, tables: Mapping[str, Any]) -> Forest:
     return Forest(name, model, first["outcome"], measure, list(tables), terms)
 
 
-def _doubt(found: Estimate) -> str:
-    return "" if found.sign else " (not significant)"
+def _estimate(entry: Mapping[str, Any] | None) -> Estimate | None:
+    return None if entry is None else Estimate(**entry)
 
 
 def estimates_table(forest: Forest, keys: Mapping[str, str], *, intervals: bool) -> TableBlock:
     """A column a table, with a star where the conclusion changes. `keys` names the tables."""
 
-    def cell(term: Term, found: Estimate, change: str = "") -> str:
-        return "*" * bool(change) + (term.text(found) if intervals else term.figure(found.estimate))
+    def cell(term: Term, found: Estimate | None, change: str = "") -> str:
+        text = term.figure(found.estimate) if found and not intervals else term.text(found)
+        return "*" * bool(change) + text
 
     lines = [
         [
@@ -154,7 +165,7 @@ def forest_section(forest: Forest, keys: Mapping[str, str], estimates: TableBloc
     outcome: Block = note("No conclusion changes.")
     if changes:
         outcome = TableBlock(("", ""), changes, title="* Conclusions that change")
-    return Section(f"Analysis {forest.name}", forest.subject, [estimates, outcome])
+    return Section(f"Analysis {quoted(forest.name)}", forest.subject, [estimates, outcome])
 
 
 def text_plot(forest: Forest, keys: Mapping[str, str]) -> TableBlock:
@@ -166,7 +177,7 @@ def text_plot(forest: Forest, keys: Mapping[str, str]) -> TableBlock:
             yield [
                 "",
                 keys[table],
-                _drawn(term, found),
+                _drawn(term, found) if found else "",
                 term.text(found) + " *" * bool(term.change(table)),
             ]
 

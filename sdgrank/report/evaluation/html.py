@@ -5,7 +5,6 @@ from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
-from sdgrank.core.phrases import quoted
 from sdgrank.evaluation import bins
 from sdgrank.evaluation.plot_data import Distribution, PlotData
 from sdgrank.evaluation.result import Evaluation, Row
@@ -83,12 +82,6 @@ def _cautions(evaluation: Evaluation) -> list[str]:
     found = [*map(str, evaluation.errors), *evaluation.notes]
     for row in evaluation.rows:
         found += [f"{row.name}: {note}." for note in row.cautions]
-        for column, count in row.leaked_identifiers.items():
-            some = f"fewer than {bins.FEWEST}" if count < bins.FEWEST else f"{count:,}"
-            found.append(
-                f"{row.name} repeats {some} real values of {quoted(column)}. "
-                "If they identify people, that is a leak."
-            )
     return found
 
 

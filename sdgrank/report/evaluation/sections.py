@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sdgrank.core.phrases import counted, quoted
+from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
 from sdgrank.metrics.metric import Cause, Family, Value
@@ -88,16 +88,10 @@ def column_types(typing: Sequence[Typing]) -> Section:
 def findings(evaluation: Evaluation, keys: Mapping[str, str]) -> list[Section]:
     """`keys` says what to call each row."""
     weakest = [(keys[row.name], _weakest(evaluation, row)) for row in evaluation.rows]
-    leaks = [
-        (keys[row.name], f"{counted(count, 'value')} of {quoted(column)}")
-        for row in evaluation.rows
-        for column, count in row.leaked_identifiers.items()
-    ]
     weights = weights_note(evaluation)
     return [
         *([Section("Survey weights", blocks=[Paragraph(weights)])] if weights else []),
         *_section("Least like the real table", [line for line in weakest if line[1]]),
-        *_section("Real identifiers that reappear", leaks),
         *undefined_values(evaluation, keys),
     ]
 

@@ -132,8 +132,6 @@ def test_no_rare_cell_reaches_the_page_even_from_a_copy(report):
     tables = {"copy": real, "partial": partial, "holdout": holdout}
     page = report(real, tables, "--metrics", "dcr,hellinger,exact_copies")
     assert not re.search("Astronaut|Atlantis|Zq|987,?654|9.87|12[.]345", page)
-    assert "copy repeats 300 real values" in page
-    assert "partial repeats fewer than 10 real values" in page
 
 
 def test_every_picture_is_there_despite_one_bad_file(report):

@@ -1,15 +1,17 @@
 """Whether the spec's analyses come out the same on the synthetic table as on the real one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.table import Floats
+from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.utility.regression.design import Design, design_of
+from sdgrank.metrics.utility.regression.design import Design, design_of, without_lost
 from sdgrank.metrics.utility.regression.fit import Fit, fit
 from sdgrank.metrics.utility.regression.selection import chosen_analyses, within
 from sdgrank.metrics.utility.shares import Z
@@ -24,6 +26,7 @@ class _Fits:
     design: Design
     real: Fit
     synthetic: Fit
+    """With NaN for the coefficient of a rare category that the table has lost."""
     rescaled_errors: Floats
     """The synthetic standard errors, had the table been as large as the real one."""
 
@@ -44,8 +47,10 @@ def _overlaps(fits: _Fits, estimates: Floats) -> Floats:
     real, synthetic = Z * fits.real.errors, Z * fits.rescaled_errors
     apart = estimates - fits.real.estimates
     shared = np.minimum(real, apart + synthetic) - np.maximum(-real, apart - synthetic)
-    overlaps: Floats = np.minimum((shared / real + shared / synthetic) / 4, 1)
-    return overlaps
+    overlaps = np.minimum((shared / real + shared / synthetic) / 4, 1)
+    # A lost coefficient must not score better than one that is estimated badly.
+    worst = np.nanmin(overlaps, axis=-1, keepdims=True, initial=0)
+    return np.where(np.isnan(overlaps), worst, overlaps)
 
 
 def _agreements(fits: _Fits, estimates: Floats) -> Floats:
@@ -55,7 +60,7 @@ def _agreements(fits: _Fits, estimates: Floats) -> Floats:
 
 
 def _conclusions(estimates: Floats, errors: Floats) -> Floats:
-    """The sign of each estimate that is significant at 5%, and 0 for the others."""
+    """The sign of each estimate that is significant at 5%, 0 for the others, NaN if it is lost."""
     signs: Floats = np.sign(estimates) * (np.abs(estimates) > Z * errors)
     return signs
 
@@ -84,9 +89,26 @@ def _fits(comparison: Comparison, analysis: Analysis) -> _Fits:
         design = design_of(comparison.real, analysis)
         real = fit(comparison.real, design)
     with within(analysis, "synthetic"):
-        synthetic = fit(comparison.synthetic, design)
+        synthetic = _fit_what_remains(comparison.synthetic, design)
     rescaled = synthetic.errors * np.sqrt(comparison.synthetic.people / comparison.real.people)
     return _Fits(analysis, design, real, synthetic, rescaled)
+
+
+@cached
+def _fit_what_remains(table: Table, design: Design) -> Fit:
+    try:
+        return fit(table, design)
+    except UndefinedError:
+        rows, remaining = without_lost(table, design)
+        if remaining == design or not remaining.coefficients:
+            raise
+    found = fit(rows, remaining)
+    kept = [design.coefficients.index(it) for it in remaining.coefficients]
+    estimates, errors = np.full((2, len(design.coefficients)), np.nan)
+    estimates[kept], errors[kept] = found.estimates, found.errors
+    correlations = np.eye(len(estimates))
+    correlations[np.ix_(kept, kept)] = found.correlations
+    return Fit(estimates, errors, correlations, found.rows)
 
 
 def _redrawn(found: Fit, random: np.random.Generator) -> Floats:
@@ -98,10 +120,12 @@ def _redrawn(found: Fit, random: np.random.Generator) -> Floats:
 
 
 def _details(fits: _Fits) -> dict[str, Any]:
-    def side(estimates: Floats, errors: Floats) -> list[dict[str, Any]]:
-        columns = (estimates, errors, _conclusions(estimates, errors).astype(int))
+    def side(estimates: Floats, errors: Floats) -> list[dict[str, Any] | None]:
+        columns = (estimates, errors, _conclusions(estimates, errors))
         return [
-            {"estimate": it, "low": it - Z * error, "high": it + Z * error, "sign": sign}
+            None
+            if math.isnan(it)
+            else {"estimate": it, "low": it - Z * error, "high": it + Z * error, "sign": int(sign)}
             for it, error, sign in zip(*(column.tolist() for column in columns), strict=True)
         ]
 

@@ -2,10 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_among
@@ -17,6 +18,8 @@ from sdgrank.spec.model import Analysis, Model
 from sdgrank.tables.microdata.roles import Kind
 
 MOST_COEFFICIENTS = 200
+RARE = 0.1
+"""A category with a smaller share of the real people is rare."""
 _COLLINEAR = 1e-10
 """A column is collinear if the earlier ones leave less than this share of its variance."""
 
@@ -28,6 +31,16 @@ Part = tuple[Variable, int | None]
 class Coefficient:
     name: str
     parts: tuple[Part, ...]
+    is_rare: bool = False
+    """Whether it is of so small a category that a fair table may be unable to estimate it."""
+
+    def rows(self, values: Mapping[Variable, Floats]) -> NDArray[np.bool_]:
+        """The complete rows in its categories."""
+        within: NDArray[np.bool_] = ~np.any([np.isnan(it) for it in values.values()], axis=0)
+        for variable, level in self.parts:
+            if level is not None:
+                within &= values[variable] == level
+        return within
 
     @property
     def is_categorical(self) -> bool:
@@ -136,14 +149,30 @@ def _name(real: Table, parts: Sequence[Part]) -> str:
 def _of_enough_people(real: Table, design: Design) -> Iterator[Coefficient]:
     """The coefficient of a small cell would tell of the few people in it."""
     values = {variable: variable.read(real) for variable in design.variables}
-    complete = ~np.any([np.isnan(it) for it in values.values()], axis=0)
     for coefficient in design.coefficients:
-        within = complete.copy()
-        for variable, level in coefficient.parts:
-            if level is not None:
-                within &= values[variable] == level
-        if not coefficient.is_categorical or people_among(real, within) >= FEWEST_PEOPLE:
+        if not coefficient.is_categorical:
             yield coefficient
+        elif (people := people_among(real, coefficient.rows(values))) >= FEWEST_PEOPLE:
+            yield replace(coefficient, is_rare=people < RARE * real.people)
+
+
+def without_lost(table: Table, design: Design) -> tuple[Table, Design]:
+    """Leaves out each rare category that the table lacks, or in which its outcome never varies.
+
+    That coefficient is missing or infinite. The others tend to what the remaining rows give.
+    """
+    values = {variable: variable.read(table) for variable in design.variables}
+    outcome = values[design.event or design.outcome]
+    kept, rows = [], np.ones(len(table), bool)
+    for coefficient in design.coefficients:
+        if coefficient.is_rare:
+            seen = outcome[within := coefficient.rows(values)]
+            has_none = not (len(seen) if design.model is Model.LINEAR else seen.any())
+            if has_none or (design.model is Model.LOGISTIC and seen.all()):
+                rows &= ~within
+                continue
+        kept.append(coefficient)
+    return table if rows.all() else table.take(rows), replace(design, coefficients=tuple(kept))
 
 
 def sample_of(table: Table, design: Design) -> Sample:

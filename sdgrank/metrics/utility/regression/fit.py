@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
 
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.metrics.cache import cached
@@ -13,13 +11,9 @@ from sdgrank.metrics.encoding.table import Floats, Integers, Table
 from sdgrank.metrics.metric import Cause, UndefinedError
 from sdgrank.metrics.utility.regression.cox import CoxModel
 from sdgrank.metrics.utility.regression.design import Design, Sample, sample_of, standardise
+from sdgrank.metrics.utility.regression.glm import CanonicalGLM
 from sdgrank.spec.model import Model
 
-_FAMILIES = {
-    Model.LINEAR: families.Gaussian,
-    Model.LOGISTIC: families.Binomial,
-    Model.POISSON: families.Poisson,
-}
 _ROWS_FOR_A_START = 20_000
 _STILL_MOVING = 0.01
 """At a maximum, another Newton step moves no row's linear predictor. Where the data separate,
@@ -111,11 +105,7 @@ def _model(kind: Model, sample: Sample, rows: Integers | None) -> Any:
     weights = weights / weights.mean()
     if sample.events is not None:
         return CoxModel(outcome, sample.matrix[chosen, :-1], sample.events[chosen], weights)
-    model = GLM(
-        outcome, sample.matrix[chosen], _FAMILIES[kind](), freq_weights=weights, hasconst=True
-    )
-    model.scaletype = 1.0
-    return model
+    return CanonicalGLM(kind, outcome, sample.matrix[chosen], weights)
 
 
 def _start(kind: Model, sample: Sample, order: Integers | None) -> Floats:
@@ -134,7 +124,7 @@ def _start(kind: Model, sample: Sample, order: Integers | None) -> Floats:
 
 def _maximum(model: Any, start: Floats) -> Floats:
     """Newton's method within a trust region, which cannot overshoot."""
-    settings = {"scale": 1.0, "max_start_irls": 0} if isinstance(model, GLM) else {}
+    settings = {"scale": 1.0, "max_start_irls": 0} if isinstance(model, CanonicalGLM) else {}
     result = model.fit(
         start_params=start,
         method="minimize",
