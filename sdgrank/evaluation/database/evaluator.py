@@ -8,7 +8,12 @@ import numpy as np
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.database.reading import checked_links, links_of, read_real
+from sdgrank.evaluation.database.reading import (
+    checked_links,
+    links_of,
+    read_real,
+    with_hashed_links,
+)
 from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import holdout_fault
 from sdgrank.evaluation.result import Row, Source, extra_columns_note
@@ -18,7 +23,7 @@ from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
 from sdgrank.metrics.encoding.table import Table, renumbered
 from sdgrank.metrics.linked.database import Database, table_of_people
 from sdgrank.metrics.linked.links import Links, looked_up
-from sdgrank.metrics.linked.schema import qualified
+from sdgrank.metrics.linked.schema import Schema, qualified
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.linked import AnySource, LinkedData, read_tables
@@ -50,7 +55,9 @@ class DatabaseEvaluator(Evaluator):
         """A table that is absent has no rows, which counts against the generator."""
         real, schema = self.database, self.database.schema
         optional = set(schema.tables) - {schema.person}
-        data = read_tables(source, schema.tables, origin, optional=optional)
+        data = with_hashed_links(
+            read_tables(source, schema.tables, origin, optional=optional), schema
+        )
         encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
         absent = {it: real.tables[it].take(np.arange(0)) for it in optional - set(encoded)}
         tables = absent | {table: it.table for table, it in encoded.items()}
@@ -83,7 +90,10 @@ def prepare_database(
     alpha: float,
 ) -> DatabaseEvaluator:
     data, schema, links, told = read_real(real, spec.database if spec else {}, common)
-    learnt = {name: learn(data.tables[name], told[name]) for name in schema.tables}
+    learnt = {
+        name: learn(data.tables[name], _for_typing(told[name], schema, name))
+        for name in schema.tables
+    }
     if not any(it.table.columns for it in learnt.values()):
         raise InputError(f"{data.origin} has no column to measure: each is a key or is left out.")
     roles = {}
@@ -126,6 +136,13 @@ def prepare_database(
     return DatabaseEvaluator(
         real_data, encoders[schema.person], source, held_source, tuple(notes), encoders
     )
+
+
+def _for_typing(roles: Roles, schema: Schema, name: str) -> Roles:
+    """Told what groups the rows, typing need not search for it."""
+    owners = [it.column for it in schema.owning_links(name)]
+    key = schema.tables[name].key if name == schema.person else next(iter(owners), None)
+    return replace(roles, person=key or roles.person)
 
 
 def _with_shared(holdout: LinkedData, real: LinkedData) -> LinkedData:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import counted, listed, quoted, suggestion
 from sdgrank.evaluation.database.discovery import discover, table_of_people
 from sdgrank.evaluation.database.sdv_metadata import declared_by_sdv
 from sdgrank.evaluation.units import with_unit_types
-from sdgrank.metrics.linked.links import BROKEN, Keys, KeyText, Links, link_rows
+from sdgrank.metrics.linked.links import BROKEN, Keys, Links, link_rows
 from sdgrank.metrics.linked.schema import Schema, qualified
 from sdgrank.spec.model import LinkedTable
 from sdgrank.tables.microdata.headers import match_names
@@ -57,6 +59,7 @@ def read_real(
             f"that table, so its rows belong to no one person. Leave the link out with "
             f"--ignore {qualified(child, column)}."
         ) from None
+    data = with_hashed_links(data, schema)
     try:
         return RealTables(data, schema, checked_links(data, schema, each), each)
     except InputError as error:
@@ -148,34 +151,47 @@ def _table_roles(table: LinkedTable, common: Roles, data: LinkedData) -> Roles:
     return replace(roles, order=order, types={**roles.types, **keys}).spelled(str)
 
 
-def key_text(data: LinkedData, roles: Mapping[str, Roles]) -> KeyText:
+def with_hashed_links(data: LinkedData, schema: Schema) -> LinkedData:
+    """Links are read twice, to be followed and as identifiers. This hashes their text once."""
+    tables = dict(data.tables)
+    for link in (it for it in schema.links if it.table in tables):
+        own = tables[link.table]
+        if link.column in own.table.column_names and own.cells(link.column).is_text:
+            place, hashed = (
+                own.table.column_names.index(link.column),
+                own.table[link.column].dictionary_encode(),
+            )
+            tables[link.table] = replace(
+                own, table=own.table.set_column(place, link.column, hashed)
+            )
+    return replace(data, tables=tables)
+
+
+def _keys(data: LinkedData, roles: Mapping[str, Roles], table: str, column: str) -> Keys:
     """A key that a table lacks is empty throughout."""
-
-    def text(table: str, column: str) -> pa.Array:
-        if table not in data.tables:
-            return pa.nulls(0, pa.string())
-        found = data.tables[table]
-        if theirs := match_names([column], found.table.column_names).get(column):
-            return found.cells(theirs, roles[table].missing).text()
-        return pa.nulls(len(found.table), pa.string())
-
-    return text
+    found = data.tables.get(table)
+    if found and (theirs := match_names([column], found.table.column_names).get(column)):
+        cells = found.cells(theirs, roles[table].missing)
+        keys = Keys.of(pc.if_else(cells.is_missing, None, cells.distinct))
+        return Keys(keys.distinct, keys.positions[cells.positions])
+    return Keys.of(pa.nulls(len(found.table) if found else 0, pa.string()))
 
 
 def links_of(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) -> Links:
     sizes = dict.fromkeys(schema.tables, 0) | {n: len(it.table) for n, it in data.tables.items()}
-    return link_rows(schema, sizes, key_text(data, roles))
+    return link_rows(schema, sizes, partial(_keys, data, roles))
 
 
 def checked_links(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) -> Links:
     """Real rows must have sound keys. The errors give rows by number, since keys name people."""
-    links, text, faults = links_of(data, schema, roles), key_text(data, roles), Faults()
+    links, faults = links_of(data, schema, roles), Faults()
 
     def refuse(table: str, column: str, rows: np.ndarray, fault: str) -> None:
         with faults.gathered():
             if len(found := np.flatnonzero(rows)):
+                first = data.tables[table].row_numbers()[found[0]]
                 place = f"{data.origin}: column {quoted(column)} of {quoted(table)}"
-                where = f"{counted(len(found), 'row')}, first in row {found[0] + 1:,} of the data"
+                where = f"{counted(len(found), 'row')}, first in row {first:,}"
                 raise InputError(f"{place} {fault.replace('ROWS', where, 1)}")
 
     has_faults = any(it.any() for it in links.bad_keys.values()) or any(
@@ -183,7 +199,7 @@ def checked_links(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) 
     )
     for name, table in schema.tables.items():
         if table.key and has_faults:
-            keys = Keys.of(text(name, data.tables[name].spelled(table.key)))
+            keys = _keys(data, roles, name, data.tables[name].spelled(table.key))
             empty = keys.positions < 0
             refuse(name, table.key, empty, "is its key, but is empty in ROWS. Fill it in.")
             repeated = "is its key, but has duplicates in ROWS. Give each row a key of its own."

@@ -6,7 +6,7 @@ from sdgrank.metrics.metric import RANDOM_VALUES, Family, Fresh, Metric, Need, O
 from sdgrank.metrics.sources import SDMETRICS
 from sdgrank.ranking.references import INDEPENDENT
 
-_FROM_COUNTS: dict[str, Any] = {"range": (0, 1), "group": "counts", "resampled": True}
+_FROM_COUNTS: dict[str, Any] = {"range": (0, 1), "group": "links", "resampled": True}
 _DISTANCE: dict[str, Any] = {"better": "lower", "fresh": Fresh.THIRDS, **_FROM_COUNTS}
 _BOOSTED: dict[str, Any] = {
     "better": "lower",

@@ -13,8 +13,6 @@ from sdgrank.metrics.encoding.table import Integers
 from sdgrank.metrics.linked.schema import Link, Route, Schema
 
 Mask = NDArray[np.bool_]
-KeyText = Callable[[str, str], pa.Array]
-"""From a table and a column to its text, with nulls."""
 
 EMPTY = -1
 LEFT_OUT = -2
@@ -89,19 +87,17 @@ class Keys(NamedTuple):
     distinct: pa.Array
     positions: Integers
     """Each row's place in `distinct`, or `EMPTY`."""
-    counts: Integers
 
     @classmethod
     def of(cls, text: pa.Array) -> "Keys":
         encoded = pc.dictionary_encode(text)
-        positions = encoded.indices.fill_null(EMPTY).to_numpy()
-        counts = np.bincount(positions + 1, minlength=len(encoded.dictionary) + 1)[1:]
-        return cls(encoded.dictionary.cast(pa.string()), positions, counts)
+        return cls(encoded.dictionary, encoded.indices.fill_null(EMPTY).to_numpy())
 
     @property
     def is_unique(self) -> Mask:
         """For each row, whether it has a key that no other row has."""
-        return looked_up(self.counts == 1, self.positions, False)
+        counts = np.bincount(self.positions + 1, minlength=len(self.distinct) + 1)[1:]
+        return looked_up(counts == 1, self.positions, False)
 
     def find(self, wanted: pa.Array) -> Integers:
         """The place of each in `distinct`, or -1. Programs write the key 7 as 7.0 and 007 too."""
@@ -116,14 +112,18 @@ def _unpadded(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, r"^0*(\d+?)(\.0*)?$", r"\1")
 
 
-def link_rows(schema: Schema, sizes: Mapping[str, int], text: KeyText) -> Links:
-    keys = {name: Keys.of(text(name, it.key)) for name, it in schema.tables.items() if it.key}
-    bad_keys = {name: ~it.is_unique for name, it in keys.items()}
+def link_rows(
+    schema: Schema, sizes: Mapping[str, int], column: Callable[[str, str], Keys]
+) -> Links:
+    """`column` takes the names of a table and of one of its columns."""
+    keys = {name: column(name, it.key) for name, it in schema.tables.items() if it.key}
+    is_unique = {name: it.is_unique for name, it in keys.items()}
+    bad_keys = {name: ~it for name, it in is_unique.items()}
     parents = {}
     for link in schema.links:
-        theirs, ours = keys[link.parent], Keys.of(text(link.table, link.column))
+        theirs, ours = keys[link.parent], column(link.table, link.column)
         found = theirs.find(ours.distinct)
-        unique = np.flatnonzero(theirs.is_unique)
+        unique = np.flatnonzero(is_unique[link.parent])
         row_of = np.full(len(theirs.distinct), -1, np.int32)
         row_of[theirs.positions[unique]] = unique
         rows = looked_up(row_of, found, -1)

@@ -44,7 +44,7 @@ def with_cell(tables, name, column, row, value):
     [
         (
             with_cell(REAL, "patients", "id", 4, 4),
-            '"id" of "patients" is its key, but has dupl.* row 4 ',
+            '"id" of "patients" is its key, but has dupl.* row 4',
         ),
         (
             with_cell(REAL, "visits", "id", 2, None),
@@ -52,7 +52,7 @@ def with_cell(tables, name, column, row, value):
         ),
         (
             with_cell(REAL, "labs", "visit_id", 6, 987_654),
-            '"visit_id" of "labs" has orphans in 1 row.* 7 ',
+            '"visit_id" of "labs" has orphans in 1 row.* row 7:',
         ),
         (
             with_cell(REAL, "visits", "patient_id", 0, None),
