@@ -142,6 +142,11 @@ class Ledger(LedgerReader):
             receipt, table = releasing.release(writer, Path(file), purpose, generator, reason)
         privacy = privacy_sentences(table.leaks.get(generator), table.budgets.get(generator))
         result = self._concluded(receipt, *privacy)
+        if receipt.statement and table.dangers(generator):
+            self._warn(
+                "The privacy tests speak against this release. If you did not know, keep the file "
+                f"back and run `sdgrank record withdrawal {receipt.statement.position}`."
+            )
         if not table.files.get(generator):
             self._warn(f"{table.untied(generator)} Audits and `sdgrank verify` will say so.")
         return result

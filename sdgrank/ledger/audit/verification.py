@@ -59,7 +59,7 @@ def _why_not(file: Path, own: Sequence[Release], integrity: Integrity, purpose: 
         purposes = listed(map(quoted, dict.fromkeys(it.purpose for it in own)))
         return f"It was released for purpose {purposes}, not for {quoted(purpose)}."
     if not any(it.stands for it in wanted):
-        return f"Its release no longer stands. {wanted[-1].why_not}"
+        return f"Its release does not stand. {wanted[-1].why_not}"
     if sealed := next((it for it in integrity.warnings if it.code == "moved"), None):
         return f"{sealed.message} Only that one knows whether the release still stands."
     return ""

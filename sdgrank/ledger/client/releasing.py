@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-from sdgrank.core.errors import InputError
+from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.core.files import hash_path, line_end_hint
 from sdgrank.core.phrases import quoted
-from sdgrank.ledger.client.evaluated import Evaluated
+from sdgrank.core.project import EVALUATIONS
+from sdgrank.ledger.client.evaluated import Evaluated, dangers
 from sdgrank.ledger.client.head_check import distrusting_state, pointed_to
-from sdgrank.ledger.client.recording import ranking_in_force
+from sdgrank.ledger.client.recording import ranking_in_force, recorded_spec
 from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract.decisions import check_choice
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.state import RANKINGS, RELEASES, State
 from sdgrank.ledger.contract.statement import Statement, parse
 from sdgrank.ranking.result import Result
+from sdgrank.tables.scores.read import read_evaluations
 
 
 def release(
@@ -28,25 +30,41 @@ def release(
         "sha256": sha256,
         "reason": reason,
     }
-    dangers = " ".join(evaluated.dangers(generator).values())
+    against = " ".join(evaluated.dangers(generator).values())
     try:
         outcome = State(writer.store.read).get(RANKINGS)[purpose]
         # A missing reason is left to the contract, which first looks for the same release.
         check_choice(outcome, generator, purpose, has_reason=True)
     except RefusalError as refusal:
-        raise RefusalError(refusal.code, f"{refusal.reason} {dangers}".strip()) from None
+        raise RefusalError(refusal.code, f"{refusal.reason} {against}".strip()) from None
     if why := evaluated.mismatch(generator, sha256):
         fix = line_end_hint(file, *evaluated.files.get(generator, ())) or (
             "Release the very file that was measured, which a study saves with --keep; or "
             "evaluate this one, and record that table."
         )
         raise InputError(f"{file} is not the file that was evaluated. {why} {fix}")
-    if dangers and not reason.strip():
+    if against and not reason.strip():
         raise InputError(
             f"{quoted(generator)} meets the spec, but the recorded tests speak against it. "
-            f"{dangers} To release it all the same, give --reason; audits will warn of it."
+            f"{against} To release it all the same, give --reason; audits will warn of it."
+        )
+    if not against and (unrecorded := _unrecorded_dangers(writer, sha256)):
+        raise InputError(
+            f"{EVALUATIONS} speaks against {file}, in tests that the ledger lacks. {unrecorded} "
+            "Run `sdgrank record evaluations` first."
         )
     return writer.record("release", body), evaluated
+
+
+def _unrecorded_dangers(writer: Writer, sha256: str) -> str:
+    """What the folder's table says against a file. It may be newer than the recorded one."""
+    try:
+        table = read_evaluations([EVALUATIONS], recorded_spec(writer))
+    except (SdgrankError, OSError):
+        return ""
+    rows = (it.key for it in table.labels if it.sha256 == sha256)
+    found = (dangers(table.leaks.get(key), table.budgets.get(key)) for key in rows)
+    return " ".join(next(filter(None, found), {}).values())
 
 
 def withdraw(writer: Writer, position: int, reason: str) -> Receipt:

@@ -116,6 +116,13 @@ class TestRecording:
         assert words in said
         assert "But it was released although" in said
 
+    def test_a_leak_that_only_the_folders_table_knows_of(self, evaluated, release):
+        evaluated()
+        table(verdict=LEAK)
+        assert "320 people" in release("cart.csv", "--reason", "Please", status=1).said
+        Path("evaluations.csv").unlink()
+        release()
+
     def test_an_excluded_generator_is_refused_with_its_verdict(self, evaluated, release):
         evaluated(copies=1, verdict=LEAK)
         said = release("cart.csv", "--reason", "Please", status=1).said
