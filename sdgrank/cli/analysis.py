@@ -11,7 +11,7 @@ from sdgrank.core.phrases import listed, quoted
 
 if TYPE_CHECKING:
     from sdgrank.api.report import Report
-    from sdgrank.ranking.result import Result
+    from sdgrank.ranking.result import Outcome, Result
 
 FORMATS = ("text", "json", "markdown")
 
@@ -27,15 +27,17 @@ def finish(output: Output, shown: "Report", result: "Result") -> None:
 
 def require_winners(result: "Result") -> None:
     """Exit with status 1 unless every purpose has a winner that could be released."""
-    outcomes = {quoted(name): it for name, it in result.purposes.items()}
-    faults = {
-        "No generator qualifies for {}.": [n for n, it in outcomes.items() if not it.ranking],
-        "The winner for {} exposes people.": [
-            n for n, it in outcomes.items() if it.leaking_winners
-        ],
-        "The winner for {} declares a false epsilon.": [
-            n for n, it in outcomes.items() if it.refuted_winners
-        ],
-    }
-    if sentences := [text.format(listed(names)) for text, names in faults.items() if names]:
-        raise InputError(" ".join(sentences))
+    faults: dict[str, list[str]] = {}
+    for name, outcome in result.purposes.items():
+        if fault := _fault(outcome):
+            faults.setdefault(fault, []).append(quoted(name))
+    if faults:
+        raise InputError(" ".join(f"{fault} for {listed(it)}." for fault, it in faults.items()))
+
+
+def _fault(outcome: "Outcome") -> str:
+    if not outcome.ranking:
+        return "No generator qualifies"
+    if not all(map(outcome.tolerates_leak, outcome.leaking_winners)):
+        return "A generator that exposes real people ranks first"
+    return "A generator with a false epsilon ranks first" if outcome.refuted_winners else ""

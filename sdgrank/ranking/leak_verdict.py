@@ -7,6 +7,9 @@ from enum import StrEnum
 COLUMNS = ("leak", "leak_people", "leak_limit", "leak_detail")
 """The columns of a table of scores that hold a verdict's four fields."""
 
+TESTS = ("copied_people", "leaked_identifiers", "membership_advantage", "inference")
+"""The metrics behind a verdict. Any of them above 0 is a leak."""
+
 
 class Finding(StrEnum):
     """From best to worst."""

@@ -11,7 +11,7 @@ from sdgrank.core.exact import ratio_text
 from sdgrank.ranking.canonical import evaluations_hash
 from sdgrank.ranking.chance import CloseCall, close_call
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.ranking.leak_verdict import Finding
+from sdgrank.ranking.leak_verdict import TESTS, Finding
 from sdgrank.ranking.panel import Panel
 from sdgrank.ranking.requirements import Exclusion
 from sdgrank.ranking.scoring import Tally
@@ -62,6 +62,19 @@ class Outcome:
         """Those whose declared epsilon the attacks prove false."""
         budgets = self.panel.evaluations.privacy_budgets
         return tuple(it for it in self.winners if it in budgets and budgets[it].is_refuted)
+
+    def tolerates_leak(self, generator: str) -> bool:
+        """Whether the purpose measures the leak that was found, and lets it through knowingly.
+
+        A purpose may weigh membership against usefulness. None tolerates copies of real people.
+        """
+        spec, table = self.panel.spec, self.panel.evaluations
+        tests = {
+            it: name for name in self.purpose.metrics if (it := spec.metrics[name].id) in TESTS
+        }
+        values = {test: table.mean(generator, name) for test, name in tests.items()}
+        is_no_copy = values.get("copied_people") == 0 and not values.get("leaked_identifiers")
+        return is_no_copy and any(values.values())
 
     def finding(self, generator: str) -> Finding | None:
         """What the leak tests found, or None if the table carries no verdicts."""

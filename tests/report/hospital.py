@@ -52,6 +52,7 @@ REFERENCES = {
     "independent columns": (0.02, 0, 0.5, 0, 0.3, None),
     "copy of real": (0, 1, 0.8, 4000, 1, None),
 }
+MEMBERSHIP_LEAK = {"membership_advantage": 0.06, "leak": "found", "leak_people": 90}
 HASHES = {name: f"{at:x}" * 64 for at, name in enumerate(GENERATORS, 1)}
 
 

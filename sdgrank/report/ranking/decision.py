@@ -13,6 +13,11 @@ from sdgrank.report.ranking.obstacles import why_none_qualifies
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Paragraph
 
+TOLERATED = (
+    "No record is copied, and this purpose allows such a leak. Give the data only to people who "
+    "are bound to keep it confidential."
+)
+
 
 class Caveat(NamedTuple):
     text: str
@@ -75,10 +80,11 @@ def _leak(outcome: Outcome) -> str:
     people = max(verdicts[it].people or 0 for it in leaking)
     exposed = f"at least {counted(people, 'person', 'people')}" if people else "real people"
     subject, them = ("exposes", "it") if len(leaking) == 1 else ("expose", "them")
-    text = (
-        f"But {listed(leaking)} {subject} {exposed}: do not release {them}. The spec’s "
-        "requirements do not stop this leak."
-    )
+    text = f"But {listed(leaking)} {subject} {exposed}"
+    if all(map(outcome.tolerates_leak, leaking)):
+        text += f". {TOLERATED}"
+    else:
+        text += f": do not release {them}. The spec’s requirements do not stop this leak."
     ranked = (it.generator for it in outcome.ranking)
     if clean := next((it for it in ranked if outcome.finding(it) is Finding.NONE_FOUND), None):
         return f"{text} The best generator with no leak found is {clean}."

@@ -7,7 +7,6 @@ from bs4 import BeautifulSoup
 
 import sdgrank
 from sdgrank.analysis.privacy_cost import privacy_cost
-from sdgrank.metrics.registry import METRICS
 from sdgrank.spec.schema import schema_faults
 from tests.report import hospital
 
@@ -55,6 +54,14 @@ def test_the_leak_verdict_comes_before_any_ranking(run, folder, name):
     said = words(shown.stdout) if name == "html" else shown.said
     assert said.index("at least 320 people") < said.index("catch 12") < said.index("ranks first")
     assert re.search(r"overfitted[\s|\d.]+LEAKS", said)
+
+
+def test_a_leak_that_the_purpose_weighs_is_still_said_but_is_no_error(run, folder):
+    hospital.write(folder, edits={"synthpop_cart": hospital.MEMBERSHIP_LEAK})
+    said = run("rank").said
+    assert "synthpop_cart ranks first. But synthpop_cart exposes at least 90 people. No" in said
+    grade = run("sensitivity", "--format=json").json()["purposes"]["model-training"]["grade"]
+    assert grade == "leaks"
 
 
 def test_programs_get_the_verdicts_too(run, folder):
@@ -136,7 +143,6 @@ def test_a_generator_that_leaks_is_never_called_close(run, folder):
     assert "marginals came closest" in run("rank", status=1).said
 
 
-@pytest.mark.skipif("membership_advantage" not in METRICS, reason="not registered yet")
 def test_a_missing_holdout_is_named_as_the_cause(run, folder):
     hospital.write(folder, "smoothed_cart", "marginals", edits=hospital.without_holdout())
     said = run("rank", status=1).said
