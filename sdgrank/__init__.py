@@ -13,6 +13,7 @@ _HOMES = {
     "audit": "sdgrank.api.audit",
     "compare": "sdgrank.api.compare",
     "diff": "sdgrank.api.diff",
+    "dossier": "sdgrank.api.dossier",
     "evaluate": "sdgrank.api.evaluate",
     "explain": "sdgrank.api.explain",
     "init": "sdgrank.api.init",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from sdgrank.api.audit import audit
     from sdgrank.api.compare import compare
     from sdgrank.api.diff import diff
+    from sdgrank.api.dossier import dossier
     from sdgrank.api.evaluate import evaluate
     from sdgrank.api.explain import explain
     from sdgrank.api.init import init
@@ -52,6 +54,7 @@ __all__ = [
     "audit",
     "compare",
     "diff",
+    "dossier",
     "evaluate",
     "explain",
     "init",

@@ -1,6 +1,6 @@
 """Where values stand between no skill and fresh real rows, under any spec."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -8,7 +8,7 @@ from sdgrank.ranking.estimates import Estimate, estimate, oriented
 from sdgrank.ranking.panel import Panel
 from sdgrank.ranking.references import FRESH, INDEPENDENT
 from sdgrank.ranking.result import Outcome, Result
-from sdgrank.ranking.scale import FULL_POINTS, ScaleScoring
+from sdgrank.ranking.scale import FULL_POINTS, ScaleScoring, out_of_100
 from sdgrank.ranking.scoring import weighted_sum
 from sdgrank.spec.model import MetricSpec, Points
 
@@ -79,8 +79,14 @@ def _mean(numbers: list[Fraction]) -> Fraction | None:
     return sum(numbers, Fraction(0)) / len(numbers) if numbers else None
 
 
-def lacks_skill(outcome: Outcome) -> bool:
-    """Whether the winners are no better than independent columns on what the purpose scores.
+def is_weak(outcome: Outcome, score: Fraction) -> bool:
+    """Whether a score on a scale is nearer to the worst anchors than to the best."""
+    is_scale = outcome.panel.spec.method.points is Points.SCALE
+    return is_scale and 2 * out_of_100(outcome.weights, score) < FULL_POINTS
+
+
+def lacks_skill(outcome: Outcome, generators: Sequence[str] = ()) -> bool:
+    """Whether these, or the winners, are no better for the purpose than independent columns.
 
     Where chance is known, a winner is better if it beats that row beyond chance on some metric.
     Otherwise it must be clearly ahead on metrics that hold most of the weight. On a scale it must
@@ -100,7 +106,7 @@ def lacks_skill(outcome: Outcome) -> bool:
     baseline = telling or found
     return bool(baseline) and not any(
         _is_better(outcome, winner, baseline) and _scores_more(outcome, winner, found)
-        for winner in outcome.winners
+        for winner in generators or outcome.winners
     )
 
 

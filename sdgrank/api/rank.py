@@ -35,10 +35,10 @@ class Ranking(Report, Result):
     def to_html(self) -> str:
         """One page to hand over. It says whether the project's ledger, if any, confirms it."""
         from sdgrank.analysis.overview import overview
-        from sdgrank.ledger.audit.status import ledger_status
+        from sdgrank.ledger.audit.status import ledger_record
         from sdgrank.report.ranking.html import to_html
 
-        return to_html(overview(self), ledger_status(self))
+        return to_html(overview(self), ledger_record(self))
 
     def to_frame(self) -> "DataFrame":
         """One row for each purpose and generator. An excluded one has `failed`, and no rank."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
@@ -21,6 +22,9 @@ from sdgrank.spec.document import Document
 from sdgrank.spec.fault import Fault
 from sdgrank.spec.load import check_spec
 from sdgrank.spec.model import Spec
+
+if TYPE_CHECKING:
+    from sdgrank.metrics.custom.plugins import Plugins
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,12 +57,20 @@ class ValidationResult:
 
 
 def validate(
-    spec: str | os.PathLike[str] = SPEC, evaluations: "EvaluationsLike | None" = None
+    spec: str | os.PathLike[str] = SPEC,
+    evaluations: "EvaluationsLike | None" = None,
+    *,
+    plugins: "Plugins" = (),
 ) -> ValidationResult:
     """Every fault of a spec or study file, and of a table as that spec reads it.
 
-    `evaluations` is whatever `sdgrank.rank` takes. Faults are returned, not raised.
+    `evaluations` is whatever `sdgrank.rank` takes. `plugins` are the files of the user's own
+    metrics, which are run. Faults are returned, not raised.
     """
+    if plugins:
+        from sdgrank.metrics.custom.plugins import load_plugins
+
+        load_plugins(plugins)
     file = Path(spec)
     problems: list[Problem] = []
     try:
@@ -70,6 +82,10 @@ def validate(
         checked, problems = check_spec(document)
         if checked and any(metric.compute for metric in checked.metrics.values()):
             problems += map(document.problem, _computation_faults(checked))
+        if checked and checked.rules:
+            from sdgrank.metrics.utility.rules.syntax import syntax_problems
+
+            problems += syntax_problems(checked)
         if not checked or evaluations is None:
             return ValidationResult(file, problems, checked)
         table = rank(checked, as_evaluations(evaluations, checked)).ranked

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
-from sdgrank.cli.output import Output
+from sdgrank.cli.output import Output, warn
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 
 if TYPE_CHECKING:
     from sdgrank.api.report import Report
-    from sdgrank.ranking.result import Outcome, Result
+    from sdgrank.ranking.result import Result
 
 FORMATS = ("text", "json", "markdown")
 
@@ -26,18 +26,11 @@ def finish(output: Output, shown: "Report", result: "Result") -> None:
 
 
 def require_winners(result: "Result") -> None:
-    """Exit with status 1 unless every purpose has a winner that could be released."""
-    faults: dict[str, list[str]] = {}
-    for name, outcome in result.purposes.items():
-        if fault := _fault(outcome):
-            faults.setdefault(fault, []).append(quoted(name))
-    if faults:
-        raise InputError(" ".join(f"{fault} for {listed(it)}." for fault, it in faults.items()))
+    """A file or a pipe may hide the report, so a grave fault in a winner is also told aloud."""
+    from sdgrank.report.ranking.decision import caveats
 
-
-def _fault(outcome: "Outcome") -> str:
-    if not outcome.ranking:
-        return "No generator qualifies"
-    if not all(map(outcome.tolerates_leak, outcome.leaking_winners)):
-        return "A generator that exposes real people ranks first"
-    return "A generator with a false epsilon ranks first" if outcome.refuted_winners else ""
+    grave = (it for each in result.purposes.values() for it in caveats(each) if it.is_grave)
+    for sentence in dict.fromkeys(it.text for it in grave):
+        warn(sentence)
+    if unserved := [quoted(name) for name, it in result.purposes.items() if not it.ranking]:
+        raise InputError(f"No generator qualifies for {listed(unserved)}.")

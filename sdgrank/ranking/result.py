@@ -68,13 +68,16 @@ class Outcome:
 
         A purpose may weigh membership against usefulness. None tolerates copies of real people.
         """
+        metrics = self.panel.spec.metrics
+        found = {metrics[it].id for it in self.leak_values(generator)}
+        tests_copies = any(metrics[it].id == "copied_people" for it in self.purpose.metrics)
+        return tests_copies and bool(found) and found <= {"membership_advantage", "inference"}
+
+    def leak_values(self, generator: str) -> dict[str, Fraction]:
+        """The purpose's leak tests that found something."""
         spec, table = self.panel.spec, self.panel.evaluations
-        tests = {
-            it: name for name in self.purpose.metrics if (it := spec.metrics[name].id) in TESTS
-        }
-        values = {test: table.mean(generator, name) for test, name in tests.items()}
-        is_no_copy = values.get("copied_people") == 0 and not values.get("leaked_identifiers")
-        return is_no_copy and any(values.values())
+        tests = (it for it in self.purpose.metrics if spec.metrics[it].id in TESTS)
+        return {name: value for name in tests if (value := table.mean(generator, name))}
 
     def finding(self, generator: str) -> Finding | None:
         """What the leak tests found, or None if the table carries no verdicts."""

@@ -26,8 +26,7 @@ def command(
     """Rank the generators for each purpose.
 
     SPEC is spec.yaml and EVALUATIONS is evaluations.csv unless you name others; - reads the table
-    from standard input. The exit status is 1 if no generator qualifies for some purpose, or if
-    a winner has a leak that the spec overlooks, or declares a false epsilon.
+    from standard input. The exit status is 1 if no generator qualifies for some purpose.
     """
     # Imports and a table make many objects and no garbage; the collector took a third of the time.
     gc.set_threshold(100_000)

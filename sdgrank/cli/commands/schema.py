@@ -11,7 +11,9 @@ app = App()
 @options.output("json")
 def command(
     output: Output,
-    kind: Annotated[Literal["spec", "study", "result"], argument("[spec|study|result]")] = "spec",
+    kind: Annotated[
+        Literal["spec", "study", "result", "dossier"], argument("[spec|study|result|dossier]")
+    ] = "spec",
 ) -> None:
     """Print a JSON Schema, for editors and other tools."""
     from sdgrank.spec.schema import schema_text

@@ -25,6 +25,10 @@ def command(
     tables: Annotated[
         tuple[Path, ...], options.evaluations("Check that this table fits the spec.")
     ] = (),
+    plugins: Annotated[
+        tuple[Path, ...],
+        typer.Option("--plugin", metavar="FILE.py", help="Run a file of your own metrics first."),
+    ] = (),
 ) -> None:
     """Check specs and study files, and report every fault.
 
@@ -37,7 +41,9 @@ def command(
 
     if len(files) > 1:
         options.refuse_stdin(tables)
-    validations = [validate(file, tables or None) for file in files or (options.SPEC,)]
+    validations = [
+        validate(file, tables or None, plugins=plugins) for file in files or (options.SPEC,)
+    ]
     problems = [problem for validation in validations for problem in validation.problems]
     output.write(
         text=lambda: terminal.sections(it.__rich__() for it in validations),

@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sdgrank.analysis.skill import lacks_skill
+from sdgrank.analysis.skill import is_weak, lacks_skill
 from sdgrank.core.phrases import counted, figure, listed
 from sdgrank.ranking.chance import Evidence
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.ranking.result import Outcome
 from sdgrank.report.ranking.obstacles import why_none_qualifies
+from sdgrank.report.ranking.scores import score_texts
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Paragraph
-
-TOLERATED = (
-    "No record is copied, and this purpose allows such a leak. Give the data only to people who "
-    "are bound to keep it confidential."
-)
 
 
 class Caveat(NamedTuple):
@@ -42,8 +38,10 @@ def paragraph(outcome: Outcome) -> Paragraph:
 
 def caveats(outcome: Outcome) -> Iterator[Caveat]:
     table, winners = outcome.panel.evaluations, outcome.winners
+    if not winners:
+        return
     if outcome.leaking_winners:
-        yield Caveat(_leak(outcome), is_grave=True)
+        yield _leak(outcome)
     for name in outcome.refuted_winners:
         declared, proved = table.privacy_budgets[name]
         yield Caveat(
@@ -60,6 +58,8 @@ def caveats(outcome: Outcome) -> Iterator[Caveat]:
             f"{subject} no better than {INDEPENDENT}, a table in which no column is related to "
             "any other."
         )
+    elif is_weak(outcome, outcome.ranking[0].score):
+        yield Caveat(f"Even the best scores only {score_texts(outcome)[winners[0]]}.")
 
 
 def first_place(outcome: Outcome) -> str:
@@ -75,17 +75,34 @@ def first_place(outcome: Outcome) -> str:
     return f"{listed(winners)} {'ranks' if len(winners) == 1 else 'tie for'} first."
 
 
-def _leak(outcome: Outcome) -> str:
+def _leak(outcome: Outcome) -> Caveat:
     leaking, verdicts = outcome.leaking_winners, outcome.panel.evaluations.leak_verdicts
     people = max(verdicts[it].people or 0 for it in leaking)
     exposed = f"at least {counted(people, 'person', 'people')}" if people else "real people"
-    subject, them = ("exposes", "it") if len(leaking) == 1 else ("expose", "them")
-    text = f"But {listed(leaking)} {subject} {exposed}"
-    if all(map(outcome.tolerates_leak, leaking)):
-        text += f". {TOLERATED}"
-    else:
+    verb, them = ("exposes", "it") if len(leaking) == 1 else ("expose", "them")
+    text = f"{listed(leaking)} {verb} {exposed}"
+    if is_grave := not all(map(outcome.tolerates_leak, leaking)):
         text += f": do not release {them}. The spec’s requirements do not stop this leak."
+    else:
+        text += f". {_tolerated(outcome, leaking[0])}"
+    return Caveat(f"{text} {alternative(outcome)}".strip(), is_grave)
+
+
+def _tolerated(outcome: Outcome, generator: str) -> str:
+    found = (outcome.panel.spec.metrics[it].id for it in outcome.leak_values(generator))
+    hint = "who was in the real data" if "membership_advantage" in found else "sensitive facts"
+    return f"No record is copied, but the data hints at {hint}. {leak_terms(outcome, generator)}"
+
+
+def leak_terms(outcome: Outcome, generator: str) -> str:
+    """On what terms the purpose lets through a leak that it tolerates."""
+    if outcome.leak_values(generator).keys() <= outcome.purpose.require.keys():
+        return "That is within the limit that this purpose sets."
+    return "This purpose allows that, so recipients must keep the data confidential."
+
+
+def alternative(outcome: Outcome) -> str:
+    """Names the best generator in which no leak was found. Empty if there is none."""
     ranked = (it.generator for it in outcome.ranking)
-    if clean := next((it for it in ranked if outcome.finding(it) is Finding.NONE_FOUND), None):
-        return f"{text} The best generator with no leak found is {clean}."
-    return text
+    clean = next((it for it in ranked if outcome.finding(it) is Finding.NONE_FOUND), None)
+    return f"The best generator with no leak found is {clean}." if clean else ""

@@ -56,9 +56,13 @@ def audit(budget: Budget) -> str:
 
 def to_dict(table: Evaluations) -> Json:
     """The keys that a result's JSON gains from a table that carries verdicts or budgets."""
-    leaks = {name: {**vars(it), "verdict": str(it)} for name, it in table.leak_verdicts.items()}
+    return findings(table.leak_verdicts, table.privacy_budgets)
+
+
+def findings(verdicts: Mapping[str, LeakVerdict], declared: Mapping[str, Budget]) -> Json:
+    leaks = {name: {**vars(it), "verdict": str(it)} for name, it in verdicts.items()}
     budgets = {
         name: {key: it if it is None else float(it) for key, it in budget._asdict().items()}
-        for name, budget in table.privacy_budgets.items()
+        for name, budget in declared.items()
     }
     return {key: it for key, it in (("leaks", leaks), ("budgets", budgets)) if it}

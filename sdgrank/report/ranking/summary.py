@@ -142,12 +142,12 @@ def _references(result: Result) -> TableBlock:
     ):
         own = [table.mean(reference, name) for reference in table.references]
         means = [it for each in table.generators if (it := table.mean(each, name)) is not None]
-        spread = dict.fromkeys(map(figure, (min(means), max(means)) if means else ()))
+        spread = dict.fromkeys(figure(it(means), 3) for it in (min, max) if means)
         rows.append(
             [
                 name,
                 wording.direction(result.spec.metrics[name]),
-                *("" if value is None else figure(value) for value in own),
+                *("" if value is None else figure(value, 3) for value in own),
                 " to ".join(spread),
             ]
         )

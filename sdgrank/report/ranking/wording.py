@@ -34,7 +34,7 @@ def breach(broken: Breach, *, placed: bool = True) -> str:
         return f"{broken.metric} is missing{occasion}; it must be {requirement(bounds)}"
     if isinstance(broken, Unbeaten):
         verb = "is" if broken.ideal is None else f"misses {fraction_text(broken.ideal)} by"
-        return f"{broken.metric} {verb} {figure(broken.value)}{occasion}{_unbeaten(broken)}"
+        return f"{broken.metric} {verb} {figure(broken.value, 3)}{occasion}{_unbeaten(broken)}"
     # Short, unless rounding would make the value seem to meet the limit.
     value = f"{float(broken.value):.4g}"
     if bounds.admits(Fraction(value)):
@@ -46,7 +46,7 @@ def _unbeaten(broken: Unbeaten) -> str:
     row = broken.bounds.beats
     if broken.reference_value is None:
         return f"; it must beat {row}, which has no value"
-    versus = f"{row} at {figure(broken.reference_value)}"
+    versus = f"{row} at {figure(broken.reference_value, 3)}"
     return f", within chance of {versus}" if broken.is_ahead else f", no better than {versus}"
 
 

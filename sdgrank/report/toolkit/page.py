@@ -15,7 +15,8 @@ from sdgrank.report.toolkit import blocks, palette, terminal
 # After a separator, between words in camel case, and within a piece too long for any column.
 _PIECES = re.compile(r".{0,15}?(?:[-_/\\]|\.(?!\d)|[a-z](?=[A-Z][a-z]))|.{1,16}")
 _LONG_WORD = re.compile(r"(\S{15,})")
-_TONES = {terminal.BAD: "alert", terminal.CAUTION: "caution"}
+_COMMAND = re.compile("`([^`]+)`")
+_TONES = {terminal.GOOD: "good", terminal.BAD: "alert", terminal.CAUTION: "caution"}
 
 
 def render(package: str, template: str, **context: object) -> str:
@@ -55,6 +56,7 @@ def _environment(package: str) -> Environment:
         ordinal=phrases.ordinal,
         percent=phrases.percent,
         length_of=_length_of,
+        prose=_prose,
         tone=lambda style: _TONES.get(style, ""),
     )
     environment.tests.update(undefined_figure=lambda value: isinstance(value, Undefined))
@@ -66,6 +68,13 @@ def _breakable(text: str) -> Markup:
     parts = _LONG_WORD.split(str(text))
     parts[1::2] = (Markup("<wbr>").join(_PIECES.findall(it)) for it in parts[1::2])
     return Markup("<bdi>{}</bdi>").format(Markup().join(parts))
+
+
+def _prose(text: str) -> Markup:
+    """A sentence that was written for the terminal, with what it has in backticks set as code."""
+    parts = _COMMAND.split(text)
+    parts[1::2] = (Markup("<code>{}</code>").format(it) for it in parts[1::2])
+    return Markup().join(parts)
 
 
 def _length_of(share: float) -> Markup:

@@ -10,7 +10,7 @@ from sdgrank.analysis.privacy_cost import privacy_cost
 from sdgrank.spec.schema import schema_faults
 from tests.report import hospital
 
-LEAK = "But overfitted exposes at least 320 people: do not release it."
+LEAK = "overfitted exposes at least 320 people: do not release it."
 
 
 def words(html):
@@ -41,7 +41,7 @@ def test_an_undesired_metric_keeps_a_score_within_0_and_100(run, folder):
 @pytest.mark.parametrize("command", ["rank", "explain", "sensitivity"])
 def test_a_leaking_winner_never_looks_fine_under_an_older_spec(run, folder, command):
     hospital.write(folder, spec=hospital.OLD_SPEC)
-    said = run(command, status=1).said
+    said = run(command).said
     assert LEAK in said
     assert "The best generator with no leak found is synthpop_cart." in said
     assert "robust winner" not in said
@@ -50,23 +50,37 @@ def test_a_leaking_winner_never_looks_fine_under_an_older_spec(run, folder, comm
 @pytest.mark.parametrize("name", ["text", "markdown", "html"])
 def test_the_leak_verdict_comes_before_any_ranking(run, folder, name):
     hospital.write(folder, spec=hospital.OLD_SPEC)
-    shown = run("rank", f"--format={name}", status=1)
+    shown = run("rank", f"--format={name}")
     said = words(shown.stdout) if name == "html" else shown.said
     assert said.index("at least 320 people") < said.index("catch 12") < said.index("ranks first")
     assert re.search(r"overfitted[\s|\d.]+LEAKS", said)
 
 
-def test_a_leak_that_the_purpose_weighs_is_still_said_but_is_no_error(run, folder):
+def test_a_leak_that_the_purpose_weighs_is_still_said(run, folder):
     hospital.write(folder, edits={"synthpop_cart": hospital.MEMBERSHIP_LEAK})
     said = run("rank").said
-    assert "synthpop_cart ranks first. But synthpop_cart exposes at least 90 people. No" in said
+    assert "synthpop_cart ranks first. synthpop_cart exposes at least 90 people. No" in said
     grade = run("sensitivity", "--format=json").json()["purposes"]["model-training"]["grade"]
     assert grade == "leaks"
 
 
+def test_a_leak_within_the_purposes_limit_is_worded_as_that(run, folder):
+    leak = {**hospital.MEMBERSHIP_LEAK, "membership_advantage": 0.02}
+    hospital.write(folder, edits={"synthpop_cart": leak})
+    said = run("rank", "--purpose", "public-release").said
+    assert "hints at who was in the real data. That is within the limit" in said
+
+
+def test_a_winner_with_under_half_the_points_is_not_passed_in_silence(run, folder):
+    hospital.write(folder, "mst-epsilon-0.1", edits={"mst-epsilon-0.1": {"auc": 0.58}})
+    assert "Even the best scores only 45 of 100." in run("rank", "--purpose=model-training").said
+
+
 def test_programs_get_the_verdicts_too(run, folder):
     hospital.write(folder, spec=hospital.OLD_SPEC)
-    document = run("rank", "--format=json", status=1).json()
+    shown = run("rank", "--format=json")
+    assert LEAK in " ".join(shown.stderr.split())
+    document = shown.json()
     assert document["leaks"]["overfitted"]["people"] == 320
     assert document["budgets"]["mst-epsilon-1"] == {"epsilon": 1, "epsilon_lower_bound": 0}
     assert not list(schema_faults(document, "result"))
@@ -81,7 +95,7 @@ def test_a_leak_in_one_run_is_the_generators_verdict(run, folder):
         "generator,run,hellinger,dependence,leak,leak_people\n"
         "a,1,0,1,none found,\na,2,0,1,found,7\nb,1,1,0,none found,\nb,2,1,0,,\n"
     )
-    said = run("rank", status=1).said
+    said = run("rank").said
     assert "a: Leak: at least 7 people" in said
     assert "b: Not tested." in said
 
@@ -98,10 +112,10 @@ def test_a_diff_says_when_the_new_winner_leaks(run, folder):
     assert f"smoothed_cart to overfitted. {LEAK}" in run("diff", "spec.yaml", "new.yaml").said
 
 
-def test_a_winner_whose_epsilon_is_refuted_fails(run, folder):
+def test_a_winner_whose_epsilon_is_refuted_is_called_false(run, folder):
     edits = {"mst-epsilon-1": {"epsilon_lower_bound": 3.2}}
     hospital.write(folder, "mst-epsilon-1", "mst-epsilon-0.1", edits=edits)
-    said = run("rank", status=1).said
+    said = run("rank").said
     assert "the attacks prove at least 3.2: its privacy guarantee is false" in said
     assert "lies outside it" in said
 

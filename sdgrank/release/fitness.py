@@ -1,0 +1,127 @@
+"""Which generators a dossier is about, and what each is fit for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sdgrank.analysis import near_misses
+from sdgrank.analysis.skill import is_weak, lacks_skill
+from sdgrank.core.errors import UsageError
+from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.ranking.leak_verdict import Finding
+from sdgrank.ranking.requirements import Exclusion
+from sdgrank.ranking.result import Outcome, Standing
+from sdgrank.release.project import Project
+
+_MOST_UNRANKED = 4
+
+
+class Fitness(StrEnum):
+    """From best to worst."""
+
+    FIT = "fit"
+    RESERVED = "fit with reservations"
+    UNPROVEN = "not shown to be safe"
+    UNFIT = "not fit"
+
+
+class Concern(StrEnum):
+    EXCLUDED = "excluded"
+    LEAK = "leak"
+    FALSE_CLAIM = "false-claim"
+    UNTESTED = "untested"
+    TOLERATED_LEAK = "tolerated-leak"
+    NO_SKILL = "no-skill"
+    WEAK = "weak"
+
+
+_FITNESS = {
+    Concern.EXCLUDED: Fitness.UNFIT,
+    Concern.LEAK: Fitness.UNFIT,
+    Concern.FALSE_CLAIM: Fitness.UNFIT,
+    Concern.UNTESTED: Fitness.UNPROVEN,
+    Concern.TOLERATED_LEAK: Fitness.RESERVED,
+    Concern.NO_SKILL: Fitness.RESERVED,
+    Concern.WEAK: Fitness.RESERVED,
+}
+
+
+@dataclass(frozen=True)
+class Use:
+    """One generator for one purpose. `concerns` has the gravest first."""
+
+    outcome: Outcome
+    generator: str
+    place: Standing | Exclusion
+    concerns: tuple[Concern, ...]
+
+    @property
+    def purpose(self) -> str:
+        return self.outcome.purpose.name
+
+    @property
+    def fitness(self) -> Fitness:
+        return _FITNESS[self.concerns[0]] if self.concerns else Fitness.FIT
+
+
+def subjects(project: Project, generator: str | None) -> tuple[str, ...]:
+    """The one asked for; else those released; else the winners; else those who came closest."""
+    if generator is not None:
+        if generator not in project.verdicts:
+            hint = suggestion(generator, project.verdicts)
+            raise UsageError(f"The project has no generator {quoted(generator)}. {hint}")
+        return (generator,)
+    names = [it.generator for it in project.releases if it.stands]
+    if not names:
+        for outcome in (it for it in project.outcomes if it.winners):
+            # Of tied winners the fittest, and then one that is chosen already.
+            tied = sorted(outcome.winners, key=lambda it: it not in names)
+            names.append(min(uses(project, outcome, tied), key=_fitness_order).generator)
+    if not names:
+        nearest = (near_misses.by_nearness(it)[0].generator for it in project.outcomes)
+        names = list(dict.fromkeys(nearest) or project.generators)[:_MOST_UNRANKED]
+    return tuple(dict.fromkeys(names))
+
+
+def uses(project: Project, outcome: Outcome, generators: Sequence[str]) -> list[Use]:
+    places: dict[str, Standing | Exclusion] = {it.generator: it for it in outcome.ranking}
+    places |= {it.generator: it for it in outcome.excluded}
+    return [
+        Use(outcome, name, places[name], _concerns(project, outcome, places[name]))
+        for name in generators
+        if name in places
+    ]
+
+
+def leading(project: Project, own: Sequence[Use]) -> Use:
+    """Of one purpose's uses, that which was released for it, or else the best placed."""
+    released = {(it.purpose, it.generator) for it in project.releases if it.stands}
+
+    def order(use: Use) -> tuple[bool, bool, int, int]:
+        rank = use.place.rank if isinstance(use.place, Standing) else 0
+        return (use.purpose, use.generator) not in released, not rank, rank, _fitness_order(use)
+
+    return min(own, key=order)
+
+
+def _fitness_order(use: Use) -> int:
+    return list(Fitness).index(use.fitness)
+
+
+def _concerns(
+    project: Project, outcome: Outcome, place: Standing | Exclusion
+) -> tuple[Concern, ...]:
+    if isinstance(place, Exclusion):
+        return (Concern.EXCLUDED,)
+    name = place.generator
+    finding, budget = project.verdicts[name].finding, project.budgets.get(name)
+    is_tolerated = outcome.tolerates_leak(name)
+    found = {
+        Concern.LEAK: finding is Finding.FOUND and not is_tolerated,
+        Concern.FALSE_CLAIM: budget is not None and budget.is_refuted,
+        Concern.UNTESTED: finding is Finding.NOT_TESTED,
+        Concern.TOLERATED_LEAK: finding is Finding.FOUND and is_tolerated,
+        Concern.NO_SKILL: lacks_skill(outcome, [name]),
+        Concern.WEAK: is_weak(outcome, place.score),
+    }
+    return tuple(concern for concern, holds in found.items() if holds)

@@ -1,0 +1,76 @@
+"""Holds the files beside a table against it, so that no chart is shown for another file."""
+
+from dataclasses import replace
+from math import isclose
+from pathlib import Path
+
+from sdgrank.core.files import hash_file, line_end_hint
+from sdgrank.core.phrases import listed
+from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.leak_verdict import worst_verdict
+from sdgrank.spec.model import Spec
+from sdgrank.study.results.provenance import Provenance
+
+# A spreadsheet that saves the table again keeps about this much of each value.
+_SAME_VALUE = 1e-4
+
+
+def with_evidence(
+    spec: Spec | None, table: Evaluations, evidence: Evaluation
+) -> tuple[Evaluations, Evaluation | None, list[str]]:
+    """The table, the evidence that is about its files, and where the two disagree.
+
+    Of two verdicts on one file the worse counts, so editing the table cannot hide a leak.
+    """
+    measured = {row.name: row for row in evidence.rows if not row.reference}
+    matches = {name: it for name, row in measured.items() if (it := _rows_of(table, row))}
+    sentences, leaks = [], dict(table.leaks)
+    if stale := [it for it in measured if it in table.generators and it not in matches]:
+        sentences.append(
+            f"The saved evidence on {listed(stale)} is about other files than the table’s, and is "
+            "left out. Run `sdgrank evaluate` again."
+        )
+    for name, (at, *others) in matches.items():
+        row, key = measured[name], table.labels[at].key
+        differing = [] if others or not spec else _differing(spec, table, at, row)
+        if row.leak and (known := leaks.get(key)) and known.finding is not row.leak.finding:
+            differing.append("the leak verdict")
+        if row.leak:
+            leaks[key] = worst_verdict([leaks.get(key, row.leak), row.leak])
+        if differing:
+            sentences.append(
+                f"For {name}, the table differs from what was measured on {listed(differing)}."
+            )
+    rows = tuple(row for row in evidence.rows if row.reference or row.name in matches)
+    return replace(table, leaks=leaks), replace(evidence, rows=rows) if matches else None, sentences
+
+
+def with_study(table: Path, study: Provenance) -> tuple[Provenance | None, list[str]]:
+    if hash_file(table) == study.table_sha256 or line_end_hint(table, study.table_sha256):
+        return study, []
+    return None, [
+        f"{table.name} has changed since the study wrote it, so the study’s record of settings "
+        "and versions is left out."
+    ]
+
+
+def _rows_of(table: Evaluations, row: Row) -> list[int]:
+    """The table's rows on the same file. Two runs may write the very same one."""
+    if row.name not in table.generators:
+        return []
+    own = [at for rows in table.rows[row.name].values() for at in rows]
+    same = [at for at in own if table.labels[at].sha256 == (row.source.sha256 or "")]
+    # A table from which the hashes were removed can still be told by its one row's values.
+    return same or (own if len(own) == 1 and not table.labels[own[0]].sha256 else [])
+
+
+def _differing(spec: Spec, table: Evaluations, at: int, row: Row) -> list[str]:
+    def is_same(name: str) -> bool:
+        cell, value = table.values[name][at], row.values[spec.metrics[name].column].number
+        if cell is None or value is None:
+            return cell is None and value is None
+        return isclose(cell, value, rel_tol=_SAME_VALUE, abs_tol=1e-12)
+
+    shared = (name for name in table.values if spec.metrics[name].column in row.values)
+    return [name for name in shared if not is_same(name)]
