@@ -13,7 +13,7 @@ from sdgrank.report.toolkit.terminal import BAD, CAUTION
 _MOST_FILES = 25
 _SIGNERS = ("Holder of the data", "Privacy officer", "Chair of the board")
 _SIGNED = {
-    "found": "The founding",
+    "genesis": "The founding",
     "spec": "The spec",
     "evaluations": "The evaluations",
     "audit": "The audit",
