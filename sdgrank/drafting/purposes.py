@@ -79,7 +79,7 @@ PURPOSES = (
         "model-training",
         "Training models that will be used on real people",
         {
-            "utility": (2, ("auc", "r2", "interval_overlap")),
+            "utility": (2, ("auc", "boosted_r2", "interval_overlap")),
             "fidelity": (2, ("dependence", "detection")),
             **_LINKED,
             **_PRIVACY,

@@ -192,7 +192,7 @@ def test_narrow_tables_give_a_value_or_a_reason(columns):
 def test_a_holdout_of_training_rows_is_refused_by_the_metrics_that_need_one():
     for holdout, reason in [(REAL[::-1], "is the training table"), (REAL[:300], "100% of the")]:
         for name, it in values(ALL, REAL, OTHER, holdout).items():
-            if Need.HOLDOUT in METRICS[name].needs and name != "r2":
+            if Need.HOLDOUT in METRICS[name].needs and not name.endswith("r2"):
                 assert reason in it.reason, name
 
 
