@@ -1,7 +1,7 @@
 """Where a command's words go: results to stdout or a file, all else to stderr."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import typer
 from rich.console import RenderableType
 from rich.text import Text
 
-from sdgrank.core.outputs import refuse_input, write_output
+from sdgrank.core.outputs import write_output
 from sdgrank.report.toolkit import terminal
 
 
@@ -28,11 +28,6 @@ def tell(message: RenderableType) -> None:
 
 def warn(message: str) -> None:
     tell(Text.assemble(("warning: ", terminal.CAUTION), message))
-
-
-def refuse_to_destroy(file: Path, inputs: Iterable[Path]) -> None:
-    """Refuse to write over an input that no option or argument names."""
-    refuse_input(file, inputs)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,11 @@ from sdgrank.ledger.contract.state import Head, Member
 from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.ledger.stores.urls import is_url
 
+_OTHER_BYTES = (
+    "A change of one byte, as by saving it from a spreadsheet, makes another file. Linked tables "
+    "are verified as one folder."
+)
+
 
 @dataclass(frozen=True)
 class Verification:
@@ -51,10 +56,7 @@ def _why_not(file: Path, own: Sequence[Release], integrity: Integrity, purpose: 
         return " ".join(["The ledger fails its audit.", *integrity.errors[:1]])
     if not own:
         hint = line_end_hint(file, *(it.sha256 for it in integrity.releases))
-        hint = (
-            hint or "A change of one byte, as by saving it from a spreadsheet, makes another file."
-        )
-        return f"The ledger records no release with its hash. {hint}"
+        return f"The ledger records no release with its hash. {hint or _OTHER_BYTES}"
     if not (wanted := [it for it in own if purpose in (None, it.purpose)]):
         purposes = listed(map(quoted, dict.fromkeys(it.purpose for it in own)))
         return f"It was released for purpose {purposes}, not for {quoted(purpose)}."
