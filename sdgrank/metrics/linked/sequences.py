@@ -26,17 +26,20 @@ def ordered_tables(database: Database) -> list[str]:
 
 @cached
 def steps(database: Database, name: str) -> Steps:
-    """Rows that tie go by their cells, so the order of a file's rows makes no difference."""
-    table, sequence = database.tables[name], sequences(database, name)
-    ranks = _ranks(table, database.roles[name].order or "")
-    # One sort of the three packed into a number takes a fifth of the time of `lexsort`.
-    place = sequence.astype(np.uint64) * np.uint64(ranks.max(initial=0) + 1) + ranks.astype(
-        np.uint64
-    )
-    used = np.uint64(max(int(place.max(initial=0)).bit_length(), 1))
-    rows = np.argsort(place << (np.uint64(64) - used) | row_hashes(table, 0) >> used)
+    sequence = sequences(database, name)
+    rows = rows_in_order(database.tables[name], database.roles[name].order or "", sequence)
     follows = np.flatnonzero(np.diff(sequence[rows]) == 0)
     return Steps(rows[follows], rows[follows + 1])
+
+
+def rows_in_order(table: Table, order: str, sequence: Integers) -> Integers:
+    """By sequence, then by the column `order` if the table has it. Rows that tie go by their
+    cells, so the order of a file's rows makes no difference."""
+    ranks = _ranks(table, order).astype(np.uint64)
+    # One sort of the three packed into a number is much faster than `lexsort`.
+    place = sequence.astype(np.uint64) * (ranks.max(initial=0) + np.uint64(1)) + ranks
+    used = np.uint64(max(int(place.max(initial=0)).bit_length(), 1))
+    return np.argsort(place << (np.uint64(64) - used) | row_hashes(table, 0) >> used)
 
 
 def sequences(database: Database, name: str) -> Integers:
