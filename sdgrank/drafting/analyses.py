@@ -54,10 +54,10 @@ def draft_analysis(real_data: RealData, time: str | None, event: str | None) -> 
     real = real_data.real
     if time and event:
         outcome = _checked("--time", lambda: variables.outcome(real, time, Model.COX))
-        event = _checked("--event", lambda: variables.event(real, event))
-        if outcome == event:
+        ending = _checked("--event", lambda: variables.event(real, event))
+        if outcome == ending:
             raise InputError("--time and --event name the same column.")
-        analysis = Analysis("main", Model.COX, outcome, (), event)
+        analysis = Analysis("main", Model.COX, outcome, (), ending)
     elif real_data.roles.target and (found := _of_target(real, real_data.target)):
         analysis = found
     else:
@@ -115,7 +115,8 @@ def _by_strength(real: Table, index: int) -> list[int]:
 
 
 def _strengths(real: Table) -> Floats:
-    return np.abs(association_matrix(real)).round(9)
+    strengths: Floats = np.abs(association_matrix(real)).round(9)
+    return strengths
 
 
 def _with_predictors(real: Table, analysis: Analysis, aside: set[str | None]) -> Analysis:

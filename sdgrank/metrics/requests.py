@@ -22,9 +22,10 @@ def find_metric(metric_id: str) -> Metric:
     if is_metric(metric_id.casefold()):
         return METRICS[metric_id.casefold()]
     match = nearest(metric_id, METRICS)
-    hint = "`sdgrank metrics` lists them, and --plugin loads your own."
-    hint = f"Did you mean {quoted(match)}?" if match else hint
-    raise UsageError(f"There is no built-in metric {quoted(metric_id)}. {hint}")
+    hint = f"Did you mean {quoted(match)}?" if match else "`sdgrank metrics` lists them."
+    raise UsageError(
+        f"There is no built-in metric {quoted(metric_id)}. {hint} Load your own with --plugin."
+    )
 
 
 def request(name: str, metric_id: str, options: Mapping[str, Any] | None = None) -> Request:

@@ -12,8 +12,7 @@ from sdgrank.metrics.encoding.table import MISSING, Column, Floats, Integers, Ta
 from sdgrank.tables.microdata.roles import Kind
 
 MOST_CATEGORIES = 250
-_STEPS = 12
-_MOST_EDGES = 16
+_MOST_EDGES = 20
 _CROWDED = 0.4
 """A range with a larger share of the rows is cut again, as a skewed column needs."""
 
@@ -38,7 +37,7 @@ class Cuts:
 
     def parts(self, values: np.typing.NDArray[np.generic]) -> Integers:
         if self.column.is_numeric:
-            found = np.greater_equal(values, -np.inf).view(np.uint8)
+            found: Integers = np.greater_equal(values, -np.inf).view(np.uint8)
             for edge in self.starts:
                 found += np.greater_equal(values, edge).view(np.uint8)
             return found
@@ -104,7 +103,7 @@ def cuts_of(real: Table, index: int) -> Cuts:
     if len(inner) < 2 or inner[0] == inner[-1]:
         return Cuts(column, (), np.empty(0))
     if column.kind is Kind.DATE:
-        edges, names = round_dates(inner[0], inner[-1], _STEPS)
+        edges, names = round_dates(inner[0], inner[-1], _MOST_EDGES)
         return Cuts(column, names, edges)
     whole = not np.any(ordered % 1)
     edges = _thinned(ordered, _edges(inner, _CROWDED * len(inner), whole=whole, depth=3))
@@ -126,7 +125,9 @@ def in_parts(table: Table, real: Table) -> Table:
 def _edges(ordered: Floats, crowd: float, *, whole: bool, depth: int) -> Floats:
     if not depth or ordered[0] == ordered[-1]:
         return np.empty(0)
-    edges = round_edges(ordered[0], np.nextafter(ordered[-1], np.inf), _STEPS, whole=whole)
+    # People group ages and the like by fives and tens, not by twos.
+    beyond = np.nextafter(ordered[-1], np.inf)
+    edges = round_edges(ordered[0], beyond, _MOST_EDGES, whole=whole, steps=(1, 5))
     finer = (
         _edges(part, crowd, whole=whole, depth=depth - 1)
         for part in np.split(ordered, np.searchsorted(ordered, edges))

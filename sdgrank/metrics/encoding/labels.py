@@ -65,7 +65,7 @@ def people_counts(table: Table, index: int) -> Integers:
 
 def common_codes(real: Table, index: int) -> list[int]:
     """The categories that may be named, commonest first."""
-    return (np.flatnonzero(people_counts(real, index)[1:-1] >= FEWEST_PEOPLE) + 1).tolist()  # type: ignore[no-any-return]
+    return (np.flatnonzero(people_counts(real, index)[1:-1] >= FEWEST_PEOPLE) + 1).tolist()
 
 
 def people_among(table: Table, rows: np.typing.NDArray[np.bool_]) -> int:

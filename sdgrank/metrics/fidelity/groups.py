@@ -40,7 +40,9 @@ class _Spans(NamedTuple):
     @classmethod
     def of(cls, by_column: list[list[Span]]) -> "_Spans":
         columns = np.repeat(np.arange(len(by_column)), list(map(len, by_column)))
-        return cls(columns, np.array([span for spans in by_column for span in spans], int).T)
+        return cls(
+            columns, np.array([span for spans in by_column for span in spans], int).reshape(-1, 2).T
+        )
 
 
 class _Side(NamedTuple):
@@ -86,9 +88,13 @@ class _Search:
             [span for span in it.groups if _people(self.tables[0], index)[span] >= FEWEST_PEOPLE]
             for index, it in enumerate(self.cuts)
         ]
-        self.groups, self.traits = _Spans.of(groups), _Spans.of([it.traits for it in self.cuts])
+        traits = [it.traits for it in self.cuts]
+        if (weight := comparison.roles.weight) in real.names:
+            # It says how the sample was drawn, and nothing about the people.
+            groups[real.names.index(weight)] = traits[real.names.index(weight)] = []
+        self.groups, self.traits = _Spans.of(groups), _Spans.of(traits)
         self.firsts = np.cumsum([0, *(it.size for it in self.cuts)])
-        comparisons = (len(self.groups.columns) + 1) * len(self.traits.columns)
+        comparisons = (len(self.groups.columns) + 1) * max(len(self.traits.columns), 1)
         self.z = -float(ndtri(FALSE_ALARMS / 2 / comparisons))
         self.sizes = [self._group_sizes(table, groups) for table in self.tables]
 

@@ -79,7 +79,8 @@ def _is_blank(table: Table, index: int) -> bool:
 
 
 def _shares(table: Table, index: int) -> Floats:
-    return level_totals(table, index) / len(table)
+    shares: Floats = level_totals(table, index) / len(table)
+    return shares
 
 
 def _hellinger(real: Table, synthetic: Table, index: int) -> float:

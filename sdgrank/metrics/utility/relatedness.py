@@ -16,7 +16,7 @@ def is_related(table: Table, target: int) -> bool:
     by_column = [list(_tests(table, index, target)) for index in by_name(table, without=target)]
     if not (by_column := [tests for tests in by_column if tests]):
         return False
-    each = chdtrc(*np.concatenate(by_column).T)
+    each = np.array([chdtrc(*it) for tests in by_column for it in tests])
     together = chdtrc(*np.sum([tests[-1] for tests in by_column], axis=0))
     return bool(min(each.min() * len(each), together) < FALSE_SIGNALS)
 

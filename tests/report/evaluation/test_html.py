@@ -136,7 +136,9 @@ def test_no_rare_cell_reaches_the_page_even_from_a_copy(report):
 
 def test_every_picture_is_there_despite_one_bad_file(report):
     tables = {"good": people(200, 2), "bad": people(9, 2)[["age"]], "holdout": people(99, 1)}
-    page = report(people(200, 0), tables, "--target", "illness", "--metrics", "accuracy", status=1)
+    page = report(
+        people(200, 0), tables, "--target", "illness", "--metrics", "accuracy,dcr", status=1
+    )
     sections = ["metrics", "worst", "distances", "models", "correlations", "columns", "inputs"]
     assert re.findall('<h2 id="(.*?)"', page) == ["standing", *sections]
     assert re.findall("<h3>(.*?)<", page) == ["accuracy", *people(1, 0)]

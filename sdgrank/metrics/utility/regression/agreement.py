@@ -47,10 +47,11 @@ def _overlaps(fits: _Fits, estimates: Floats) -> Floats:
     real, synthetic = Z * fits.real.errors, Z * fits.rescaled_errors
     apart = estimates - fits.real.estimates
     shared = np.minimum(real, apart + synthetic) - np.maximum(-real, apart - synthetic)
-    overlaps = np.minimum((shared / real + shared / synthetic) / 4, 1)
+    overlaps: Floats = np.minimum((shared / real + shared / synthetic) / 4, 1)
     # A lost coefficient must not score better than one that is estimated badly.
     worst = np.nanmin(overlaps, axis=-1, keepdims=True, initial=0)
-    return np.where(np.isnan(overlaps), worst, overlaps)
+    np.copyto(overlaps, worst, where=np.isnan(overlaps))
+    return overlaps
 
 
 def _agreements(fits: _Fits, estimates: Floats) -> Floats:
@@ -116,7 +117,8 @@ def _redrawn(found: Fit, random: np.random.Generator) -> Floats:
     variances, axes = np.linalg.eigh(found.correlations)
     root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
     noise = random.standard_normal((_DRAWS, len(root))) @ root
-    return found.estimates + found.errors * noise
+    drawn: Floats = found.estimates + found.errors * noise
+    return drawn
 
 
 def _details(fits: _Fits) -> dict[str, Any]:

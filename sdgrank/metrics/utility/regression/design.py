@@ -192,7 +192,7 @@ def sample_of(table: Table, design: Design) -> Sample:
     for column, coefficient in zip(matrix.T, design.coefficients, strict=False):
         for variable, level in coefficient.parts:
             column *= values[variable] if level is None else values[variable] == level
-    clusters = np.arange(len(weights)) if is_robust else None
+    clusters: Integers | None = np.arange(len(weights)) if is_robust else None
     if table.person is not None:
         clusters = renumbered(table.person[complete])
     rows = len(weights) if is_robust else int(weights.sum())

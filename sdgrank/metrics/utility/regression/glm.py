@@ -4,6 +4,7 @@ Its general ones clip a fitted probability near 0 or 1, so that one extreme row 
 fit short of its maximum. The tests compare the results with R's `glm` and `svyglm`.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from sdgrank.metrics.encoding.table import Floats
 from sdgrank.spec.model import Model
 
-_FAMILIES = {
+_FAMILIES: dict[Model, tuple[Any, Callable[[Floats], Any]]] = {
     Model.LINEAR: (families.Gaussian, lambda linear: np.square(linear) / 2),
     Model.LOGISTIC: (
         families.Binomial,

@@ -43,5 +43,5 @@ def _shares(
             reason = f"the rule {quoted(name)} cannot be checked: {error}".removesuffix(".")
             raise UndefinedError(reason, Cause.NEEDS_INPUT) from None
         breaks_any |= broken
-        shares[name] = np.count_nonzero(broken) / len(table)
-    return np.count_nonzero(breaks_any) / len(table), shares
+        shares[name] = float(broken.mean())
+    return float(breaks_any.mean()), shares
