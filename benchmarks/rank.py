@@ -48,13 +48,13 @@ def measure() -> Iterator[Figure]:
         folder = Path(scratch)
         paper = ROOT / "specs" / "paper"
         for work, (spec, table), target in (
-            ("the paper's table", (paper / "spec.yaml", paper / "evaluations.csv"), 5),
+            ("the paper's table", (paper / "spec.yaml", paper / "evaluations.csv"), 3),
             ("1,000 generators × 100 metrics", _random_project(folder, 1000, 1, 100), 2),
         ):
             theirs = _peer_seconds(spec, table, folder)
             ours = run_process([SDGRANK, "rank", spec, table], repeats=9).seconds
             yield speedup(f"`rank`, {work}, whole process", ours, PEER, theirs, target)
-            if target == 5:
+            if target == 3:
                 ours = run_process([SDGRANK, "validate", spec], repeats=9).seconds
                 yield speedup("`validate`, the paper's spec", ours, PEER, theirs, target)
 

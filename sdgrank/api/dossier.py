@@ -88,8 +88,8 @@ def _read(
     discrepancies: list[str] = []
     if table and evidence:
         table, evidence, discrepancies = reconcile.with_evidence(spec, table, evidence)
-    if file and study and file.exists():
-        study, changes = reconcile.with_study(file, study)
+    if table and study and file and file.exists():
+        study, changes = reconcile.with_study(file, table, study)
         discrepancies += changes
     purposes = [spec.purpose(purpose).name] if spec and purpose is not None else []
     result = rank(spec, table, purposes) if spec and table else None

@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 
 COLUMNS = ("leak", "leak_people", "leak_limit", "leak_detail")
 """The columns of a table of scores that hold a verdict's four fields."""
 
-TESTS = ("copied_people", "leaked_identifiers", "membership_advantage", "inference")
-"""The metrics behind a verdict. Any of them above 0 is a leak."""
+MOST_ADVANTAGE = Fraction(1, 20)
+"""An attacker who does at most this much better than chance has found a trace, and no leak."""
+
+ALLOWANCES = {
+    "copied_people": Fraction(0),
+    "leaked_identifiers": Fraction(0),
+    "membership_advantage": MOST_ADVANTAGE,
+    "inference": MOST_ADVANTAGE,
+}
+"""The metrics behind a verdict, each with the largest value that is no leak."""
 
 
 class Finding(StrEnum):

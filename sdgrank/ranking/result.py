@@ -11,7 +11,7 @@ from sdgrank.core.exact import ratio_text
 from sdgrank.ranking.canonical import evaluations_hash
 from sdgrank.ranking.chance import CloseCall, close_call
 from sdgrank.ranking.evaluations import Evaluations
-from sdgrank.ranking.leak_verdict import TESTS, Finding
+from sdgrank.ranking.leak_verdict import ALLOWANCES, Finding
 from sdgrank.ranking.panel import Panel
 from sdgrank.ranking.requirements import Exclusion
 from sdgrank.ranking.scoring import Tally
@@ -69,15 +69,19 @@ class Outcome:
         A purpose may weigh membership against usefulness. None tolerates copies of real people.
         """
         metrics = self.panel.spec.metrics
-        found = {metrics[it].id for it in self.leak_values(generator)}
+        found = {metrics[it].id for it in self.leaks_on(generator)}
         tests_copies = any(metrics[it].id == "copied_people" for it in self.purpose.metrics)
         return tests_copies and bool(found) and found <= {"membership_advantage", "inference"}
 
-    def leak_values(self, generator: str) -> dict[str, Fraction]:
-        """The purpose's leak tests that found something."""
-        spec, table = self.panel.spec, self.panel.evaluations
-        tests = (it for it in self.purpose.metrics if spec.metrics[it].id in TESTS)
-        return {name: value for name in tests if (value := table.mean(generator, name))}
+    def leaks_on(self, generator: str) -> set[str]:
+        """Those of the purpose's metrics that show a leak, in any run."""
+        metrics = self.panel.spec.metrics
+        return {
+            name
+            for name in self.purpose.metrics
+            if (most := ALLOWANCES.get(metrics[name].id)) is not None
+            and any(value and value > most for _, value in self.panel.cells(generator, name))
+        }
 
     def finding(self, generator: str) -> Finding | None:
         """What the leak tests found, or None if the table carries no verdicts."""

@@ -46,11 +46,16 @@ def with_evidence(
     return replace(table, leaks=leaks), replace(evidence, rows=rows) if matches else None, sentences
 
 
-def with_study(table: Path, study: Provenance) -> tuple[Provenance | None, list[str]]:
-    if hash_file(table) == study.table_sha256 or line_end_hint(table, study.table_sha256):
+def with_study(
+    file: Path, table: Evaluations, study: Provenance
+) -> tuple[Provenance | None, list[str]]:
+    """The study's record if it is of this table, and otherwise why not."""
+    if hash_file(file) == study.table_sha256 or line_end_hint(file, study.table_sha256):
         return study, []
+    if study.generators.keys().isdisjoint(table.generators):
+        return None, []  # It is left over from earlier work on other generators.
     return None, [
-        f"{table.name} has changed since the study wrote it, so the study’s record of settings "
+        f"{file.name} has changed since the study wrote it, so the study’s record of settings "
         "and versions is left out."
     ]
 

@@ -118,8 +118,7 @@ def why(case: Case, use: Use) -> str:
         grade = "" if use.concerns else f", {robustness.verdict(case.robustness[use.purpose])}"
         text = f"{score}: first of {len(outcome.ranking)} that qualify{grade}."
     sentences = [
-        _CONCERNS.get(it) or f"It leaks. {decision.leak_terms(outcome, use.generator)}"
-        for it in use.concerns
+        _CONCERNS.get(it) or decision.tolerated_leak(outcome, use.generator) for it in use.concerns
     ]
     sentences.append(text)
     if _LEAKS & set(use.concerns):

@@ -84,21 +84,18 @@ def _leak(outcome: Outcome) -> Caveat:
     if is_grave := not all(map(outcome.tolerates_leak, leaking)):
         text += f": do not release {them}. The spec’s requirements do not stop this leak."
     else:
-        text += f". {_tolerated(outcome, leaking[0])}"
+        text += f". {tolerated_leak(outcome, leaking[0])}"
     return Caveat(f"{text} {alternative(outcome)}".strip(), is_grave)
 
 
-def _tolerated(outcome: Outcome, generator: str) -> str:
-    found = (outcome.panel.spec.metrics[it].id for it in outcome.leak_values(generator))
-    hint = "who was in the real data" if "membership_advantage" in found else "sensitive facts"
-    return f"No record is copied, but the data hints at {hint}. {leak_terms(outcome, generator)}"
-
-
-def leak_terms(outcome: Outcome, generator: str) -> str:
-    """On what terms the purpose lets through a leak that it tolerates."""
-    if outcome.leak_values(generator).keys() <= outcome.purpose.require.keys():
-        return "That is within the limit that this purpose sets."
-    return "This purpose allows that, so recipients must keep the data confidential."
+def tolerated_leak(outcome: Outcome, generator: str) -> str:
+    """What the leak is, and on what terms the purpose lets it through."""
+    found = outcome.leaks_on(generator)
+    is_membership = any(outcome.panel.spec.metrics[it].id == "membership_advantage" for it in found)
+    what = "shows who was in the real data" if is_membership else "gives sensitive facts away"
+    if found <= outcome.purpose.require.keys():
+        return f"It {what}, within the limit that this purpose sets."
+    return f"It {what}. This purpose allows that, but do not publish it."
 
 
 def alternative(outcome: Outcome) -> str:

@@ -97,9 +97,3 @@ def scope(table: Evaluations) -> str:
         fewest = f"{min(runs)} to " if len(runs) > 1 else ""
         parts.append(f"{fewest}{max(runs):,} runs each")
     return ", ".join(parts)
-
-
-def decision(outcome: Outcome) -> str:
-    from sdgrank.report.ranking.decision import decision
-
-    return decision(outcome)

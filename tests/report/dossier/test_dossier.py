@@ -1,11 +1,13 @@
 """`sdgrank dossier` on tables of results, with and without a spec, notes and a ledger."""
 
 import hashlib
+import re
 
 import pytest
 from bs4 import BeautifulSoup
 
 import sdgrank
+from sdgrank.release.notes import read_notes
 from tests.analysis.cases import HOSTILE, write_hostile_project
 from tests.browser import (
     DESKTOP,
@@ -15,6 +17,8 @@ from tests.browser import (
     layout_faults,
     visit,  # noqa: F401
 )
+from tests.building import spec_from
+from tests.conftest import ROOT
 from tests.report import hospital
 from tests.report.ranking.test_html import fifty_with_long_names
 
@@ -224,3 +228,12 @@ def test_the_page_fits_a_desktop_a_phone_and_paper(run, folder, visit, write):  
     run("dossier", "-o", "d.html")
     for width, media in ((DESKTOP, "screen"), (PHONE, "screen"), (PAPER, "print")):
         assert layout_faults(visit(folder / "d.html", width, media)) == []
+
+
+def test_the_notes_and_the_second_spec_in_the_manual_are_valid(tmp_path):
+    notes, *_ = re.findall("```yaml\n(.*?)```", (ROOT / "docs/dossier.md").read_text("utf-8"), re.S)
+    (tmp_path / "notes.yaml").write_text(notes)
+    read = read_notes(tmp_path / "notes.yaml", ["cart"])
+    assert all([*vars(read).values(), *vars(read.generators["cart"]).values()])
+    _, spec = re.findall("```yaml\n(.*?)```", (ROOT / "docs/specs.md").read_text("utf-8"), re.S)
+    assert spec_from(spec).version == 2

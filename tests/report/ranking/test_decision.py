@@ -59,16 +59,22 @@ def test_the_leak_verdict_comes_before_any_ranking(run, folder, name):
 def test_a_leak_that_the_purpose_weighs_is_still_said(run, folder):
     hospital.write(folder, edits={"synthpop_cart": hospital.MEMBERSHIP_LEAK})
     said = run("rank").said
-    assert "synthpop_cart ranks first. synthpop_cart exposes at least 90 people. No" in said
+    assert "synthpop_cart ranks first. synthpop_cart exposes at least 90 people. It shows" in said
     grade = run("sensitivity", "--format=json").json()["purposes"]["model-training"]["grade"]
     assert grade == "leaks"
 
 
 def test_a_leak_within_the_purposes_limit_is_worded_as_that(run, folder):
-    leak = {**hospital.MEMBERSHIP_LEAK, "membership_advantage": 0.02}
-    hospital.write(folder, edits={"synthpop_cart": leak})
+    edits = {"synthpop_cart": hospital.MEMBERSHIP_LEAK}
+    hospital.write(folder, edits=edits, spec=hospital.SPEC.replace("max: 0.05", "max: 0.1"))
     said = run("rank", "--purpose", "public-release").said
-    assert "hints at who was in the real data. That is within the limit" in said
+    assert "who was in the real data, within the limit that this purpose sets" in said
+
+
+def test_a_leak_that_no_metric_of_the_purpose_shows_is_not_taken_as_allowed(run, folder):
+    leak = {**hospital.MEMBERSHIP_LEAK, "membership_advantage": 0.01}
+    hospital.write(folder, edits={"synthpop_cart": leak})
+    assert "90 people: do not release it" in run("rank", "--purpose", "public-release").said
 
 
 def test_a_winner_with_under_half_the_points_is_not_passed_in_silence(run, folder):
