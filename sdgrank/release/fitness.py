@@ -33,6 +33,7 @@ class Concern(StrEnum):
     TOLERATED_LEAK = "tolerated-leak"
     NO_SKILL = "no-skill"
     WEAK = "weak"
+    LITTLE_EVIDENCE = "little-evidence"
 
 
 _FITNESS = {
@@ -43,6 +44,7 @@ _FITNESS = {
     Concern.TOLERATED_LEAK: Fitness.RESERVED,
     Concern.NO_SKILL: Fitness.RESERVED,
     Concern.WEAK: Fitness.RESERVED,
+    Concern.LITTLE_EVIDENCE: Fitness.RESERVED,
 }
 
 
@@ -123,5 +125,15 @@ def _concerns(
         Concern.TOLERATED_LEAK: finding is Finding.FOUND and is_tolerated,
         Concern.NO_SKILL: lacks_skill(outcome, [name]),
         Concern.WEAK: is_weak(outcome, place.score),
+        Concern.LITTLE_EVIDENCE: _is_mostly_level(outcome),
     }
     return tuple(concern for concern, holds in found.items() if holds)
+
+
+def _is_mostly_level(outcome: Outcome) -> bool:
+    """Whether half the weight lies on metrics that give full points to any table."""
+    everywhere = len(outcome.panel.evaluations.datasets)
+    level = (name for name, datasets in outcome.level.items() if len(datasets) == everywhere)
+    return 2 * sum(abs(outcome.weights[it]) for it in level) >= sum(
+        map(abs, outcome.weights.values())
+    )

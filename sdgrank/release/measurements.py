@@ -64,7 +64,9 @@ def _from_table(result: Result, metric: MetricSpec, skill: Skill | None) -> Meas
     intervals = {}
     if len(table.datasets) == 1 and to is None:
         estimates = {it: estimate(table, metric, it, table.datasets[0]) for it in table.generators}
-        intervals = {name: _interval(metric, it) for name, it in estimates.items() if it}
+        intervals = {
+            name: _interval(metric, it) for name, it in estimates.items() if it and it.low < it.high
+        }
     return Measurement(
         metric.name,
         builtin,
@@ -96,7 +98,11 @@ def _from_evidence(evidence: Evaluation, rows: Mapping[str, Row], request: Reque
         metric.better,
         metric.to,
         values,
-        {name: it.interval for name, it in own.items() if it.interval},
+        {
+            name: it.interval
+            for name, it in own.items()
+            if it.interval and it.interval[0] < it.interval[1]
+        },
         ends,
         shares,
         scale is not None,

@@ -30,6 +30,7 @@ _CONCERNS = {
     Concern.FALSE_CLAIM: "Its privacy guarantee is false.",
     Concern.UNTESTED: "It has not been tested for leaks.",
     Concern.WEAK: "It keeps less than half of what matters here.",
+    Concern.LITTLE_EVIDENCE: "Half or more of its score rests on tests that any table passes here.",
     Concern.NO_SKILL: f"It is no more useful than {INDEPENDENT}, which keep no relationship.",
 }
 _NEVER_FOR = (
@@ -47,6 +48,11 @@ class FitnessRow(NamedTuple):
     generator: str
     why: str
     style: str
+
+    def __str__(self) -> str:
+        purpose = f"{self.purpose} ({self.description})" if self.description else self.purpose
+        source = f", from {self.generator}" if self.generator else ""
+        return f"{purpose}: {self.verdict}{source}. {self.why}"
 
 
 def chapters(case: Case) -> list[Chapter]:

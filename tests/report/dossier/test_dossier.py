@@ -90,6 +90,11 @@ def test_markdown_says_what_the_page_says(run, folder):
             "only with reservations: synthpop_cart for model-training. synthpop_cart leaks",
             "fit with reservations",
         ),
+        (
+            {"edits": {"fresh real rows": {"auc": 0.5}}},
+            "Release only with reservations: smoothed_cart for model-training.",
+            "fit with reservations",
+        ),
         ({"edits": hospital.without_holdout()}, "Do not release any data for public", "not fit"),
     ],
 )
