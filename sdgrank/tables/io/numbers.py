@@ -10,6 +10,7 @@ NUMBER = re.compile(
     r"(?P<exponent>[eE][-+−]?[0-9]+)?\s*+(?:(?P<percent>%)|[$€£¥])?(?(brackets)\))"
 )
 OTHER_MARK = {",": ".", ".": ","}
+_HALF_WIDTH = str.maketrans("０１２３４５６７８９．，＋－％", "0123456789.,+-%")
 _TIDY = str.maketrans("−", "-", " '’\u00a0\u202f")
 # Thousands, in the Western way or the Indian way (10,00,000), by the mark that groups them.
 _GROUPED = {
@@ -41,7 +42,7 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     """`-1234.5`, `1,234.50`, `1.234,5`, `1 234,5`, `$12`, `25%`; `(5)` is −5, as in accounts."""
-    match = NUMBER.fullmatch(text)
+    match = NUMBER.fullmatch(text if text.isascii() else text.translate(_HALF_WIDTH))
     if not match:
         return None
     digits = match["digits"].translate(_TIDY)

@@ -34,6 +34,7 @@ _DIGIT_DATES = {
     (1.9e11, 2.2e11): "%Y%m%d%H%M",
     (1.9e13, 2.2e13): "%Y%m%d%H%M%S",
 }
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?")
 _CLOCK = re.compile(r"(?<![\w:])\d\d:\d\d:\d\d(?!:)")
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* (\D{1,12})")
 
@@ -92,8 +93,10 @@ class Guess:
             return self._as_words("codes, kept as written")
         if parsed.unread is not None:
             is_code = matches(cells.distinct.filter(parsed.unread), r"[a-z]\d\d.*").all()
-            skip = is_code or may_be_dates(cells) or hint_in(cells.name)
-            return None if skip else self._nearly(Kind.NUMERIC, "numbers", parsed)
+            if is_code or hint_in(cells.name):
+                return None
+            # A year alone is a number too.
+            return self._as_times() or self._nearly(Kind.NUMERIC, "numbers", parsed)
         # Text that could have been stored as numbers, and was not, is meant as codes.
         digits = r"\d*" if is_whole or len(distinct) > counts.sum() / 2 else r"[\d.]*"
         if cells.declared and matches(cells.distinct, digits).all():
@@ -140,7 +143,8 @@ class Guess:
     def _nearly(self, kind: Kind, why: str, parsed: Parsed) -> Reading | None:
         """A few stray words must not quietly turn a measurement into hundreds of categories."""
         cells = self._cells
-        typing = Typing(cells.name, kind, why, mended=bool(parsed.format))
+        is_plain = not cells.is_text or all(map(_PLAIN_ISO.fullmatch, cells.sample))
+        typing = Typing(cells.name, kind, why, mended=bool(parsed.format) or not is_plain)
         if parsed.unread is None:
             return Reading.of(typing, parsed, cells)
         unread, present = int(parsed.unread.sum()), len(cells.present)

@@ -29,6 +29,7 @@ _FEWEST_PEOPLE = 5
 _MOST_ROWS_A_KEY = 50
 _KEYS_COMPARED = 500
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGNORECASE)
+_DECIMAL = re.compile(r"[<>≤≥=~ ]*-?\d+[.,]\d+")
 _NAME_WORDS = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){0,3}\.?")
 
 
@@ -59,7 +60,7 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
         return Sign("long numbers of one length", is_new=counts.max() > 1)
     rows, span = counts.sum(), high - low + 1
     if rows == len(distinct):
-        return Sign("serial numbers", is_new=False) if span <= 2 * rows else None
+        return Sign("serial numbers") if span <= 2 * rows else None
     # Chance repeats neither so many of so wide a range, nor stays within so narrow a one.
     if width > 5 and rows > 1.5 * len(distinct) and (span > 20 * rows or span < low / 100):
         return Sign("long numbers that repeat", is_weak=True)
@@ -88,7 +89,8 @@ def among_words(cells: Cells, data: Data) -> Sign | None:
         return Sign("email addresses", is_key=False, is_new=repeats)
     if _are_names(cells, counts):
         return Sign("names of people", is_key=False, is_new=repeats)
-    if not _is_spread_out(counts):
+    # Laboratory results are numbers, with some such as `<0.1` among them.
+    if not _is_spread_out(counts) or fmean(bool(_DECIMAL.fullmatch(it)) for it in sample) > 0.5:
         return None
     if _is_numbered(cells, data):
         return Sign("serial numbers", is_new=repeats)
@@ -113,7 +115,8 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
         return Sign("its name", is_key=False, is_new=distinct < rows)
     is_varied = distinct == rows > 1 or distinct > max(FEW, rows / 10)
     if (hint is Hint.PERSON_KEY and distinct > _FEWEST_PEOPLE) or (hint and is_varied):
-        return Sign("its name", hint not in (Hint.LABEL, Hint.ROW))
+        is_new = distinct < rows or hint is Hint.ROW
+        return Sign("its name", hint not in (Hint.LABEL, Hint.ROW), is_new=is_new)
     return None
 
 

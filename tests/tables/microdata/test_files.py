@@ -59,6 +59,7 @@ SAVED = {
     "totals": f"{CLEAN}Total,,22214.75,,\n",
     "decomposed accents": CLEAN.replace("ö", "o\u0308", 1),
     "cdc wonder": f'{CLEAN}"---"\n"Dataset: Deaths, 1999-2020"\n"---"\n"1. A caveat."\n',
+    "full-width digits": CLEAN.replace("980.25", "９８０．２５"),
     "psql": f"{CLEAN}(4 rows)\n",
     "no last line feed": CLEAN.rstrip(),
 }
@@ -187,6 +188,10 @@ def test_records_know_their_rows_in_the_file(tmp_path):
     for file in (write(tmp_path, "\n".join(lines)), tmp_path / "data.xlsx"):
         assert read_data(file).row_numbers().tolist() == [4, 7, 9]
     assert read_data(FRAME).row_numbers().tolist() == [1, 2, 3, 4]
+
+
+def test_a_stray_nul_is_part_of_its_cell(tmp_path):
+    assert read_data(write(tmp_path, "a,b\n1,x\0y\n2,z\n")).table["b"].to_pylist() == ["x\0y", "z"]
 
 
 def test_a_very_long_cell_is_read(tmp_path):

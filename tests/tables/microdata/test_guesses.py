@@ -91,6 +91,10 @@ MEASURED = {
     "postcodes": (drawn("{:04}", (10_000,)), "categorical"),
     "zip codes": (drawn("{:05}", (100_000,)), "categorical"),
     "british postcodes": (drawn("LS{} {}{:c}B", (1, 29), (10,), (65, 91)), "categorical"),
+    "censored results": (
+        drawn("{}.{:03}", (999,), (999,), count=240) + drawn("<{}.5", (99,), count=60),
+        "categorical",
+    ),
     "blood pressures": (drawn("{}/{}", (95, 180), (55, 110)), "categorical"),
 }
 
@@ -149,3 +153,22 @@ def test_guesses_that_are_written_down_read_the_same_with_no_guessing():
     few = prepare(table[:5], roles=replace(roles, latest_year={"born": 2099}))
     assert [it.kind for it in few.typing] == [it.kind for it in first.typing]
     assert min(contents(few.real_data.real)["born"][1]) > pd.Timestamp("2040").timestamp()
+
+
+@pytest.mark.parametrize(
+    ("cells", "mended"),
+    [
+        (KEYS["uuids"], True),
+        (MEASURED["0 and 1"][0], True),
+        (MEASURED["icd-10"][0], True),
+        (["1/12/48", "7/30/93"] * 150, True),
+        (["2021-05-18 04:41:09 EST"] * ROWS, True),
+        (["0389", "389"] * 150, True),
+        (["2021-05-18"] * ROWS, False),
+        (MEASURED["ages"][0], False),
+        (uuids(ROWS), False),
+        (SEX, False),
+    ],
+)
+def test_columns_that_the_first_release_read_otherwise_are_marked(cells, mended):
+    assert typing(visits(cells))["x"].mended == mended

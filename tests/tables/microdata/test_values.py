@@ -77,6 +77,12 @@ def test_two_digit_years_lie_in_the_past_and_a_copy_in_iso_is_a_copy():
             1,
         ),
         ([*["Pending"] * 5, *MEASUREMENTS], "--missing", {"missing": ("pending",)}, None),
+        (
+            ["about 9", *(f"{2000 + at * 99}.3" for at in range(60))],
+            "--missing",
+            {"missing": ("about 9",)},
+            None,
+        ),
         (["<0.1", *MEASUREMENTS], "--type", {"types": {"x": "categorical"}}, "<0.1"),
         (["1,234", "5,678"], "1,234.5 or 1.234,5", {"formats": {"x": "1.234,5"}}, 1.234),
         (["1,234", "5,678"], "1,234.5 or 1.234,5", {"formats": {"x": "1,234.5"}}, 1234),

@@ -50,8 +50,10 @@ def read_text(path: Path) -> Contents:
 
 def _prepared(content: bytes, path: Path) -> tuple[bytes, str]:
     """The text in UTF-8, and its separator."""
-    utf8 = content.removeprefix(codecs.BOM_UTF8) if _is_utf8(content) else decode(content).encode()
-    if b"\0" in utf8[:MIB]:
+    is_utf8 = _is_utf8(content)
+    utf8 = content.removeprefix(codecs.BOM_UTF8) if is_utf8 else decode(content).encode()
+    # Exports of databases have a stray NUL in a cell now and then.
+    if b"\0" in (utf8[:MIB].partition(b"\n")[0] if is_utf8 else utf8[:MIB]):
         raise InputError(
             f"{path} is not text. If it is in another format, end its name to match, as in "
             ".parquet, .xlsx, .sav, .dta or .sas7bdat."
