@@ -6,27 +6,36 @@ import time
 from collections.abc import Callable
 
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
-from sdgrank.ledger.stores.sawtooth import rest
+from sdgrank.ledger.stores.sawtooth import rest, settings
 from sdgrank.ledger.stores.sawtooth.wire import Batch
 
 WAIT_VARIABLE = "SDGRANK_SAWTOOTH_WAIT"
-# Long enough for PBFT to replace a failed leader, which takes some 35 s by default.
+# Long enough for PBFT to replace a failed leader, which takes some 35 s.
 WAIT_SECONDS = 90
 OUTAGE_SECONDS = 20.0
+# Long enough for a node that has just started to find its peers.
+QUORUM_SECONDS = 10
 POLL_SECONDS = 2
 PROGRESS_SECONDS = 5.0
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
 
-_PENDING = "The batch is pending. Is `sdgrank processor` running beside each validator?"
+_PENDING = "The batch is pending. Are the other nodes running, each with `sdgrank processor`?"
 _FORGOTTEN = "The validator has no record of the batch."
 
 
-def commit(node: rest.Node, batch: Batch, progress: Callable[[str], None]) -> rest.BatchStatus:
-    """The batch's last status, COMMITTED or INVALID.
+def commit(
+    node: rest.Node,
+    batch: Batch,
+    progress: Callable[[str], None],
+    is_overtaken: Callable[[], bool] = lambda: False,
+) -> rest.BatchStatus:
+    """The batch's last status: COMMITTED, INVALID, or any once it no longer matters.
 
     While the outcome is unknown the same bytes are sent again, and Sawtooth applies them once.
     """
     patience = _patience()
+    members = len(settings.validators(node))
+    _await_quorum(node, members, min(patience, QUORUM_SECONDS), progress)
     started = answered = time.monotonic()
     next_report, pause = 1.0, FIRST_PAUSE
     is_queued = may_have_arrived = False
@@ -36,6 +45,10 @@ def commit(node: rest.Node, batch: Batch, progress: Callable[[str], None]) -> re
                 node.submit(batch.body)
                 may_have_arrived = True
             status = node.status(batch.id, wait=POLL_SECONDS)
+            if status.name in ("COMMITTED", "INVALID") or is_overtaken():
+                return status
+            is_queued = status.name == "PENDING"
+            obstacle = _why_pending(node, members) if is_queued else _FORGOTTEN
         except (rest.UnreachableError, rest.SilentError, rest.BusyError) as error:
             if isinstance(error, rest.UnreachableError) and not may_have_arrived:
                 raise
@@ -47,22 +60,44 @@ def commit(node: rest.Node, batch: Batch, progress: Callable[[str], None]) -> re
         except rest.NodeError as error:
             raise _final(error, node, may_have_arrived) from None
         else:
-            if status.name in ("COMMITTED", "INVALID"):
-                return status
-            answered, is_queued = time.monotonic(), status.name == "PENDING"
-            obstacle = _PENDING if is_queued else _FORGOTTEN
+            answered = time.monotonic()
 
         waited = time.monotonic() - started
         if waited >= patience or time.monotonic() - answered >= OUTAGE_SECONDS:
             outcome = _outcome(may_have_arrived)
             raise UnfinishedError(f"Gave up after {waited:.0f} s. {obstacle} {outcome}")
         if waited >= next_report:
-            why = "" if is_queued else f" {obstacle}"
+            why = "" if obstacle == _PENDING else f" {obstacle}"
             progress(f"Waiting for the network to commit ({waited:.0f} s of {patience}).{why}")
             next_report = waited + PROGRESS_SECONDS
         # The random share keeps writers that met one full queue from all returning at once.
         time.sleep(FIRST_PAUSE if is_queued else pause * random.uniform(0.5, 1))
         pause = FIRST_PAUSE if is_queued else min(2 * pause, LONGEST_PAUSE)
+
+
+def _await_quorum(
+    node: rest.Node, members: int, seconds: int, progress: Callable[[str], None]
+) -> None:
+    """A batch sent without a quorum would stay in doubt, and might be committed hours later."""
+    deadline, is_reported = time.monotonic() + seconds, False
+    while lack := _lack(node, members, settings.least_quorum(members), "a write needs"):
+        if time.monotonic() >= deadline:
+            raise UnfinishedError(f"{lack} {_outcome(may_have_arrived=False)}")
+        if not is_reported:
+            progress(f"{lack} Waiting up to {seconds} s.")
+            is_reported = True
+        time.sleep(10 * FIRST_PAUSE)
+
+
+def _why_pending(node: rest.Node, members: int) -> str:
+    needed = settings.released_quorum(members)
+    return _lack(node, members, needed, "the released PBFT engine needs") or _PENDING
+
+
+def _lack(node: rest.Node, members: int, needed: int, who_needs: str) -> str | None:
+    if not members or (reached := 1 + len(node.peers())) >= needed:
+        return None
+    return f"{node.url} is in touch with {reached} of the {members} nodes; {who_needs} {needed}."
 
 
 def _patience() -> int:
@@ -76,7 +111,7 @@ def _final(error: rest.NodeError, node: rest.Node, may_have_arrived: bool) -> Ex
     if error.code == rest.BATCH_REJECTED and not may_have_arrived:
         return InputError(
             f"{node.url} does not take batches from this key. "
-            "Ask its operator to add the key to the network's transactor policy."
+            "A node's operator can allow it with `sdgrank network admit KEY.pub`."
         )
     return UnfinishedError(f"{error} {_outcome(may_have_arrived)}")
 

@@ -4,9 +4,36 @@ from collections.abc import Callable
 from functools import cache
 
 from sdgrank.ledger.contract import apply as contract
-from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, RefusalError
+from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, UNCHANGED, RefusalError
 from sdgrank.ledger.contract.statement import parse
-from sdgrank.ledger.stores.sawtooth.layout import AddressLayout, pack, unpack
+from sdgrank.ledger.stores.sawtooth.layout import VERSION_1, AddressLayout, pack, unpack
+
+# A node that joins later replays the chain with a later release, which must refuse the same
+# transactions. So these are only what a signature or the ledger's state decides: no limit, schema
+# or format, which a release may widen.
+LASTING_REFUSALS = frozenset(
+    {
+        "compromised",
+        "excluded",
+        "false-result",
+        "independence",
+        "last-admin",
+        "needs-reason",
+        "not-held",
+        "not-ranked",
+        "other-ledger",
+        OUT_OF_PLACE,
+        "role",
+        "signature",
+        "stale",
+        UNCHANGED,
+    }
+)
+
+
+def is_committed(refusal: RefusalError, version: str) -> bool:
+    """Whether the refused transaction enters a block, writing nothing, or is invalid."""
+    return version != VERSION_1 and refusal.code in LASTING_REFUSALS
 
 
 def execute(payload: bytes, get: Callable[[str], bytes | None]) -> dict[str, bytes]:

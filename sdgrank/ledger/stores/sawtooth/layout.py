@@ -1,4 +1,4 @@
-"""Where a ledger lies in Sawtooth's state. This is version 1 of the transaction family.
+"""Where a ledger lies in Sawtooth's state. Both versions of the transaction family share it.
 
     namespace 00 ledger                the ledger's id, so that ledgers can be listed
     namespace 01 ledger 00 group slot  a statement, as it was signed
@@ -11,7 +11,10 @@ network holds costs its readers nothing.
 import hashlib
 
 FAMILY = "sdgrank"
-VERSION = "1"
+# Version 1 answers a refusal with an invalid transaction. Under PBFT only the primary learns of
+# that, and the batch stays in every queue. Version 2 commits it, and writes nothing.
+VERSION_1, VERSION_2 = "1", "2"
+VERSIONS = (VERSION_1, VERSION_2)
 NAMESPACE = hashlib.sha512(FAMILY.encode()).hexdigest()[:6]
 INDEX = f"{NAMESPACE}00"
 ADDRESS_DIGITS = 70

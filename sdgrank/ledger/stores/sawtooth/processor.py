@@ -5,17 +5,21 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 from sawtooth_sdk.messaging.exceptions import ValidatorConnectionError
 from sawtooth_sdk.messaging.future import FutureTimeoutError
 from sawtooth_sdk.processor.core import TransactionProcessor
-from sawtooth_sdk.processor.exceptions import AuthorizationException, InvalidTransaction
+from sawtooth_sdk.processor.exceptions import (
+    AuthorizationException,
+    InternalError,
+    InvalidTransaction,
+)
 
 from sdgrank.core.errors import UnfinishedError
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.stores.sawtooth import layout
-from sdgrank.ledger.stores.sawtooth.family import execute
+from sdgrank.ledger.stores.sawtooth.family import execute, is_committed
 
 STATE_SECONDS = 60
 DRAIN_SECONDS = 1
@@ -26,10 +30,21 @@ log = logging.getLogger(__name__)
 
 class Handler:
     family_name = layout.FAMILY
-    family_versions = (layout.VERSION,)
+    family_versions = layout.VERSIONS
     namespaces = (layout.NAMESPACE,)
 
     def apply(self, transaction: Any, context: Any) -> None:
+        if not (refusal := self._execute(transaction, context)):
+            return
+        # A reason may quote a lone surrogate, which protobuf cannot carry.
+        reason = refusal.reason.encode(errors="replace").decode()
+        if not is_committed(refusal, transaction.header.family_version):
+            raise InvalidTransaction(reason, refusal.code.encode())
+        # The validator turns a receipt down if it has abandoned the block, which is no fault.
+        with suppress(InternalError):
+            context.add_receipt_data(f"{refusal.code}: {reason}".encode(), STATE_SECONDS)
+
+    def _execute(self, transaction: Any, context: Any) -> RefusalError | None:
         def get(address: str) -> bytes | None:
             entries = context.get_state([address], STATE_SECONDS)
             return entries[0].data if entries else None
@@ -37,9 +52,10 @@ class Handler:
         try:
             context.set_state(execute(transaction.payload, get), STATE_SECONDS)
         except RefusalError as refusal:
-            _refuse(refusal.code, refusal.reason)
+            return refusal
         except AuthorizationException:
-            _refuse("other-ledger", "It was signed for another ledger than its transaction names.")
+            reason = "It was signed for another ledger than its transaction names."
+            return RefusalError("other-ledger", reason)
         except (*_LOST, MemoryError):
             # These say nothing of the transaction. To refuse it would part this node from the rest.
             raise
@@ -47,12 +63,9 @@ class Handler:
             # A validator hands the same transaction to each new processor, and retries an
             # InternalError for ever: either would stall the chain.
             log.exception("The contract failed on transaction %s.", transaction.signature)
-            _refuse("failed", "The contract failed on it. This is a bug; see the processor's log.")
-
-
-def _refuse(code: str, reason: str) -> NoReturn:
-    # A reason may quote a lone surrogate, which protobuf cannot carry.
-    raise InvalidTransaction(reason.encode(errors="replace").decode(), code.encode())
+            reason = "The contract failed on it. This is a bug; see the processor's log."
+            return RefusalError("failed", reason)
+        return None
 
 
 def serve(url: str) -> None:
@@ -79,7 +92,7 @@ class _Worker(threading.Thread):
     def run(self) -> None:
         """The SDK registers again after a restart, unless that falls inside certain exchanges."""
         while True:
-            log.info("Connecting to %s for %s %s.", self._url, layout.FAMILY, layout.VERSION)
+            log.info("Connecting to %s.", self._url)
             self._processor = TransactionProcessor(self._url)
             self._processor.add_handler(Handler())
             try:

@@ -67,7 +67,6 @@ class BatchStatus:
 class Node:
     def __init__(self, endpoint: Endpoint) -> None:
         self.url = endpoint.url
-        self.has_answered = False
         self._http = httpx.Client(
             auth=endpoint.credentials,
             # The system's authorities, which hold an organisation's own; http needs none loaded.
@@ -113,6 +112,16 @@ class Node:
         query = {"id": batch_id, "wait": str(wait) if wait else None}
         return self._request("/batch_statuses", query, _batch_status)
 
+    def receipt(self, transaction_id: str) -> str:
+        """What the processor noted on a committed transaction."""
+        return self._read("/receipts", {"id": transaction_id}, _receipt)
+
+    def peers(self) -> set[str]:
+        return self._read("/peers", {}, lambda body: set(map(str, body["data"])))
+
+    def newest_block(self) -> tuple[int, str]:
+        return self._read("/blocks", {"limit": "1"}, _newest_block)
+
     def _read(self, path: str, query: dict[str, str | None], parse: Callable[[Json], T]) -> T:
         for pause in READ_PAUSES:
             try:
@@ -146,7 +155,6 @@ class Node:
             ) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise BusyError(f"The request to {self.url} failed: {_cause(error)}.") from None
-        self.has_answered = True
         if not response.is_success:
             raise self._failure(response.status_code, body)
         try:
@@ -202,6 +210,16 @@ def _page(body: Json) -> Page:
     entries = {str(entry["address"]): _decode(entry["data"]) for entry in body["data"]}
     following = body["paging"].get("next_position")
     return Page(entries, str(body["head"]), str(following) if following else None)
+
+
+def _receipt(body: Json) -> str:
+    (receipt,) = body["data"]
+    return b"".join(map(_decode, receipt["data"])).decode(errors="replace")
+
+
+def _newest_block(body: Json) -> tuple[int, str]:
+    (block,) = body["data"]
+    return int(block["header"]["block_num"]), str(block["header_signature"])
 
 
 def _batch_status(body: Json) -> BatchStatus:

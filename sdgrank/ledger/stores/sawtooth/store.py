@@ -2,17 +2,18 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import islice
 
 from sdgrank.core.errors import InputError, UnfinishedError
 from sdgrank.core.files import MIB
 from sdgrank.core.phrases import counted, quoted
 from sdgrank.ledger.contract import apply as contract
-from sdgrank.ledger.contract.refusal import RefusalError
+from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, RefusalError
 from sdgrank.ledger.contract.signing import Key
 from sdgrank.ledger.contract.state import HEAD, State
 from sdgrank.ledger.contract.statement import parse
-from sdgrank.ledger.stores.sawtooth import layout, rest
+from sdgrank.ledger.stores.sawtooth import layout, rest, settings
 from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.ledger.stores.sawtooth.endpoint import parse_endpoint
 from sdgrank.ledger.stores.sawtooth.layout import GROUP_SIZE, AddressLayout
@@ -83,50 +84,46 @@ class SawtoothStore(LedgerStore):
         self._node.close()
 
     def _send(self, statements: list[bytes], carrier: Key) -> None:
-        """A node's refusal counts only once the contract gives it here too.
+        """The contract here judges before each attempt, and the ledger's state judges after it.
 
-        A validator that abandons a block lets the processor read stale state, and reports the
-        refusal that follows, though the batch is sound and may yet be committed.
+        A batch's status proves nothing. Version 2 commits a refused statement too, and a validator
+        that abandons a block reports a refusal of a sound one, which may yet be committed.
         """
-        if not self._node.has_answered:
-            # If the validator is down, a read says so sooner, and leaves no write in doubt.
-            self.read(HEAD)
         for _ in range(ATTEMPTS):
-            status = commit(self._node, self._batch(statements, carrier), self._progress)
-            if status.name == "COMMITTED":
+            if not (statements := self._still_to_send(statements)):
                 return
-            refusal = self._refusal(statements)
-            if held := self._count_held(statements):
-                self.extend(statements[held:], carrier)
+            first = parse(statements[0]).position
+            batch = self._batch(statements, carrier)
+            status = commit(self._node, batch, self._progress, partial(self._is_taken, first))
+            if self.statement(first + len(statements) - 1) == statements[-1]:
                 return
-            if refusal:
-                raise refusal
-        if status.message:
-            cause = f"It said {quoted(status.message, 300)} Does its processor run this release?"
-        else:
-            family = f"{layout.FAMILY} {layout.VERSION}"
-            cause = f"Does sawtooth.validator.transaction_families list {family}?"
-        raise UnfinishedError(
-            f"{self.where} turned down a write that the contract accepts. {cause}"
-        )
+        if self._still_to_send(statements):
+            cause = self._cause(batch, status)
+            raise UnfinishedError(
+                f"{self.where} turned down a write that the contract accepts. {cause}"
+            )
 
-    def _batch(self, statements: list[bytes], carrier: Key) -> Batch:
-        # Without a nonce, a validator would answer a later attempt with this one's refusal.
-        nonce = secrets.token_hex(8)
-        prefixes = (self._layout.index_entry, self._layout.prefix)
-        transactions = [
-            Transaction(layout.FAMILY, layout.VERSION, prefixes, f"{nonce}-{number}", raw)
-            for number, raw in enumerate(statements)
-        ]
-        return sign_batch(transactions, carrier)
+    def _still_to_send(self, statements: list[bytes]) -> list[bytes]:
+        """Those that the ledger lacks. Raises RefusalError if the contract would refuse one."""
+        while statements and (refusal := self._refusal(statements)):
+            if not (held := self._count_held(statements)):
+                raise refusal
+            statements = statements[held:]
+        return statements
 
     def _refusal(self, statements: list[bytes]) -> RefusalError | None:
-        state = State(cache(self.read))
-        try:
-            for raw in statements:
-                state.changes |= contract.apply(state.raw, parse(raw))
-        except RefusalError as refusal:
-            return refusal
+        for _ in range(ATTEMPTS):
+            read = cache(self.read)
+            state, head = State(read), read(HEAD)
+            try:
+                for raw in statements:
+                    state.changes |= contract.apply(state.raw, parse(raw))
+            except RefusalError as refusal:
+                # If a write fell between the reads, they showed a state that never was.
+                if refusal.code == OUT_OF_PLACE or self.read(HEAD) == head:
+                    return refusal
+            else:
+                break
         return None
 
     def _count_held(self, statements: list[bytes]) -> int:
@@ -135,13 +132,36 @@ class SawtoothStore(LedgerStore):
         unlike = (count for count, raw in enumerate(statements) if next(theirs, None) != raw)
         return next(unlike, len(statements))
 
+    def _is_taken(self, position: int) -> bool:
+        return self.statement(position) is not None
+
+    def _batch(self, statements: list[bytes], carrier: Key) -> Batch:
+        # Without a nonce, a validator would answer a later attempt with this one's outcome.
+        nonce = secrets.token_hex(8)
+        prefixes = (self._layout.index_entry, self._layout.prefix)
+        transactions = [
+            Transaction(layout.FAMILY, self._version, prefixes, f"{nonce}-{number}", raw)
+            for number, raw in enumerate(statements)
+        ]
+        return sign_batch(transactions, carrier)
+
+    def _cause(self, batch: Batch, status: rest.BatchStatus) -> str:
+        is_committed = status.name == "COMMITTED"
+        said = self._node.receipt(batch.transaction_ids[0]) if is_committed else status.message
+        if said:
+            return f"It said {quoted(said, 300)} Does its processor run this release?"
+        return f"Does {settings.FAMILIES} list {layout.FAMILY} {self._version}?"
+
+    @cached_property
+    def _version(self) -> str:
+        return settings.family_version(self._node)
+
     @cached_property
     def _layout(self) -> AddressLayout:
         return AddressLayout(self._ledger or self._only_ledger())
 
     def _only_ledger(self) -> str:
-        entries = next(self._node.pages(layout.INDEX)).entries
-        ids = [entry.decode(errors="replace")[:71] for entry in entries.values()]
+        ids = list(islice(ledger_ids(self._node), _MOST_LISTED + 1))
         if len(ids) > 1:
             lines = [f"  {ledger}" for ledger in ids[:_MOST_LISTED]]
             raise InputError(
@@ -151,6 +171,11 @@ class SawtoothStore(LedgerStore):
             )
         # On a network without a ledger, any id leads to addresses that are empty.
         return ids[0] if ids else "0" * 64
+
+
+def ledger_ids(node: rest.Node) -> Iterator[str]:
+    for page in node.pages(layout.INDEX):
+        yield from (entry.decode(errors="replace")[:71] for entry in page.entries.values())
 
 
 def _batches(statements: Iterable[bytes]) -> Iterator[list[bytes]]:
