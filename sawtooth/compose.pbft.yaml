@@ -1,107 +1,91 @@
-# Four Sawtooth 1.2 nodes under PBFT, on http://localhost:8008 to 8011. See docs/sawtooth.md.
+# Five Sawtooth 1.2 nodes under PBFT on one host, at http://localhost:8008 to 8012. The released
+# engine needs five to go on writing with one node down. See docs/sawtooth.md.
 name: sdgrank-pbft
 
-x-shared:
-  - &script ./validator.sh:/validator.sh:ro
-  # Only .pub files go here. A private key stays in its validator's own volume.
-  - &public-keys public-keys:/public-keys
-  - &sawtooth
-    platform: linux/amd64
-    init: true
-    restart: unless-stopped
+x-parts:
   - &validator
-    <<: *sawtooth
-    image: hyperledger/sawtooth-validator:chime
-    command: bash /validator.sh
-  - &engine
-    <<: *sawtooth
-    image: hyperledger/sawtooth-pbft-engine:chime
-  - &settings
-    <<: *sawtooth
-    image: hyperledger/sawtooth-settings-tp:chime
-  - &rest-api
-    <<: *sawtooth
-    image: hyperledger/sawtooth-rest-api:chime
-  - &processor
-    <<: *sawtooth
-    build: {context: .., dockerfile: sawtooth/Dockerfile}
-    read_only: true
+    extends: {file: parts.yaml, service: validator}
+    depends_on: {prepare: {condition: service_completed_successfully}}
+  - &engine {extends: {file: parts.yaml, service: engine}}
+  - &settings {extends: {file: parts.yaml, service: settings}}
+  - &identity {extends: {file: parts.yaml, service: identity}}
+  - &processor {extends: {file: parts.yaml, service: processor}}
+  - &rest-api {extends: {file: parts.yaml, service: rest-api}}
 
 services:
+  prepare:
+    extends: {file: parts.yaml, service: prepare}
+    command: validator-0 validator-1 validator-2 validator-3 validator-4
+    volumes:
+      - keys-0:/nodes/validator-0
+      - keys-1:/nodes/validator-1
+      - keys-2:/nodes/validator-2
+      - keys-3:/nodes/validator-3
+      - keys-4:/nodes/validator-4
+  operator:
+    extends: {file: parts.yaml, service: operator}
+    profiles: [tools]
+    volumes: [keys-0:/node:ro]
+
   validator-0:
     <<: *validator
-    environment: {NODE: 0, NODES: 4}
-    volumes: [*script, keys-0:/etc/sawtooth/keys, chain-0:/var/lib/sawtooth, *public-keys]
-  engine-0:
-    <<: *engine
-    command: pbft-engine -v --connect tcp://validator-0:5050
-  settings-0:
-    <<: *settings
-    command: settings-tp --connect tcp://validator-0:4004
-  processor-0:
-    <<: *processor
-    command: --connect tcp://validator-0:4004
-  rest-api-0:
-    <<: *rest-api
-    command: sawtooth-rest-api --connect tcp://validator-0:4004 --bind rest-api-0:8008
-    ports: ["127.0.0.1:8008:8008"]
+    networks: {node-0: {aliases: [validator]}, peers: {}}
+    volumes: [keys-0:/etc/sawtooth/keys:ro, chain-0:/var/lib/sawtooth]
+  engine-0: {<<: *engine, networks: [node-0]}
+  settings-0: {<<: *settings, networks: [node-0]}
+  identity-0: {<<: *identity, networks: [node-0]}
+  processor-0: {<<: *processor, networks: [node-0]}
+  rest-api-0: {<<: *rest-api, networks: [node-0, default], ports: ["127.0.0.1:8008:8008"]}
 
   validator-1:
     <<: *validator
-    environment: {NODE: 1, NODES: 4}
-    volumes: [*script, keys-1:/etc/sawtooth/keys, chain-1:/var/lib/sawtooth, *public-keys]
-  engine-1:
-    <<: *engine
-    command: pbft-engine -v --connect tcp://validator-1:5050
-  settings-1:
-    <<: *settings
-    command: settings-tp --connect tcp://validator-1:4004
-  processor-1:
-    <<: *processor
-    command: --connect tcp://validator-1:4004
-  rest-api-1:
-    <<: *rest-api
-    command: sawtooth-rest-api --connect tcp://validator-1:4004 --bind rest-api-1:8008
-    ports: ["127.0.0.1:8009:8008"]
+    networks: {node-1: {aliases: [validator]}, peers: {}}
+    volumes: [keys-1:/etc/sawtooth/keys:ro, chain-1:/var/lib/sawtooth]
+  engine-1: {<<: *engine, networks: [node-1]}
+  settings-1: {<<: *settings, networks: [node-1]}
+  identity-1: {<<: *identity, networks: [node-1]}
+  processor-1: {<<: *processor, networks: [node-1]}
+  rest-api-1: {<<: *rest-api, networks: [node-1, default], ports: ["127.0.0.1:8009:8008"]}
 
   validator-2:
     <<: *validator
-    environment: {NODE: 2, NODES: 4}
-    volumes: [*script, keys-2:/etc/sawtooth/keys, chain-2:/var/lib/sawtooth, *public-keys]
-  engine-2:
-    <<: *engine
-    command: pbft-engine -v --connect tcp://validator-2:5050
-  settings-2:
-    <<: *settings
-    command: settings-tp --connect tcp://validator-2:4004
-  processor-2:
-    <<: *processor
-    command: --connect tcp://validator-2:4004
-  rest-api-2:
-    <<: *rest-api
-    command: sawtooth-rest-api --connect tcp://validator-2:4004 --bind rest-api-2:8008
-    ports: ["127.0.0.1:8010:8008"]
+    networks: {node-2: {aliases: [validator]}, peers: {}}
+    volumes: [keys-2:/etc/sawtooth/keys:ro, chain-2:/var/lib/sawtooth]
+  engine-2: {<<: *engine, networks: [node-2]}
+  settings-2: {<<: *settings, networks: [node-2]}
+  identity-2: {<<: *identity, networks: [node-2]}
+  processor-2: {<<: *processor, networks: [node-2]}
+  rest-api-2: {<<: *rest-api, networks: [node-2, default], ports: ["127.0.0.1:8010:8008"]}
 
   validator-3:
     <<: *validator
-    environment: {NODE: 3, NODES: 4}
-    volumes: [*script, keys-3:/etc/sawtooth/keys, chain-3:/var/lib/sawtooth, *public-keys]
-  engine-3:
-    <<: *engine
-    command: pbft-engine -v --connect tcp://validator-3:5050
-  settings-3:
-    <<: *settings
-    command: settings-tp --connect tcp://validator-3:4004
-  processor-3:
-    <<: *processor
-    command: --connect tcp://validator-3:4004
-  rest-api-3:
-    <<: *rest-api
-    command: sawtooth-rest-api --connect tcp://validator-3:4004 --bind rest-api-3:8008
-    ports: ["127.0.0.1:8011:8008"]
+    networks: {node-3: {aliases: [validator]}, peers: {}}
+    volumes: [keys-3:/etc/sawtooth/keys:ro, chain-3:/var/lib/sawtooth]
+  engine-3: {<<: *engine, networks: [node-3]}
+  settings-3: {<<: *settings, networks: [node-3]}
+  identity-3: {<<: *identity, networks: [node-3]}
+  processor-3: {<<: *processor, networks: [node-3]}
+  rest-api-3: {<<: *rest-api, networks: [node-3, default], ports: ["127.0.0.1:8011:8008"]}
+
+  validator-4:
+    <<: *validator
+    networks: {node-4: {aliases: [validator]}, peers: {}}
+    volumes: [keys-4:/etc/sawtooth/keys:ro, chain-4:/var/lib/sawtooth]
+  engine-4: {<<: *engine, networks: [node-4]}
+  settings-4: {<<: *settings, networks: [node-4]}
+  identity-4: {<<: *identity, networks: [node-4]}
+  processor-4: {<<: *processor, networks: [node-4]}
+  rest-api-4: {<<: *rest-api, networks: [node-4, default], ports: ["127.0.0.1:8012:8008"]}
+
+networks:
+  peers: {internal: true}
+  node-0: {internal: true}
+  node-1: {internal: true}
+  node-2: {internal: true}
+  node-3: {internal: true}
+  node-4: {internal: true}
 
 volumes:
-  public-keys:
   keys-0:
   chain-0:
   keys-1:
@@ -110,3 +94,5 @@ volumes:
   chain-2:
   keys-3:
   chain-3:
+  keys-4:
+  chain-4:

@@ -1,38 +1,31 @@
 # One Sawtooth 1.2 node in dev mode, on http://localhost:8008. See docs/sawtooth.md.
 name: sdgrank-dev
 
-x-sawtooth: &sawtooth
-  platform: linux/amd64
-  init: true
-  restart: unless-stopped
-
 services:
+  prepare:
+    extends: {file: parts.yaml, service: prepare}
+    command: validator-0
+    volumes: [keys-0:/nodes/validator-0]
+  operator:
+    extends: {file: parts.yaml, service: operator}
+    profiles: [tools]
+    volumes: [keys-0:/node:ro]
+
   validator-0:
-    <<: *sawtooth
-    image: hyperledger/sawtooth-validator:chime
-    command: bash /validator.sh
-    environment: {NODE: 0, NODES: 1}
-    volumes:
-      - ./validator.sh:/validator.sh:ro
-      - keys-0:/etc/sawtooth/keys
-      - chain-0:/var/lib/sawtooth
+    extends: {file: parts.yaml, service: validator}
+    depends_on: {prepare: {condition: service_completed_successfully}}
+    networks: {default: {aliases: [validator]}}
+    volumes: [keys-0:/etc/sawtooth/keys:ro, chain-0:/var/lib/sawtooth]
   engine-0:
-    <<: *sawtooth
+    extends: {file: parts.yaml, service: engine}
     image: hyperledger/sawtooth-devmode-engine-rust:chime
-    command: devmode-engine-rust -C tcp://validator-0:5050
+    command: bash /supervise.sh devmode-engine-rust -C tcp://validator:5050
   settings-0:
-    <<: *sawtooth
-    image: hyperledger/sawtooth-settings-tp:chime
-    command: settings-tp --connect tcp://validator-0:4004
+    extends: {file: parts.yaml, service: settings}
   processor-0:
-    <<: *sawtooth
-    build: {context: .., dockerfile: sawtooth/Dockerfile}
-    read_only: true
-    command: --connect tcp://validator-0:4004
+    extends: {file: parts.yaml, service: processor}
   rest-api-0:
-    <<: *sawtooth
-    image: hyperledger/sawtooth-rest-api:chime
-    command: sawtooth-rest-api --connect tcp://validator-0:4004 --bind rest-api-0:8008
+    extends: {file: parts.yaml, service: rest-api}
     ports: ["127.0.0.1:8008:8008"]
 
 volumes:

@@ -1,0 +1,1 @@
+"""Founding and operating a network: node folders, the genesis block, and who may write."""
