@@ -17,7 +17,10 @@ from google.protobuf.message_factory import GetMessages
 from sawtooth_signing.secp256k1 import Secp256k1PrivateKey, Secp256k1PublicKey
 
 FOLDER = Path(find_spec("sawtooth_sdk").origin).parent / "protobuf"
-MODULES = ("transaction", "batch", "validator", "processor", "events", "state_context")
+MODULES = (
+    *("transaction", "batch", "validator", "processor", "events", "state_context"),
+    *("setting", "identity"),
+)
 CONTEXT = sawtooth_signing.create_context("secp256k1")
 
 

@@ -1,4 +1,7 @@
-"""A stand-in for a Sawtooth validator: one node, one batch a block, no consensus and no disk.
+"""A stand-in for a Sawtooth validator: one node, one batch a block, and no disk.
+
+Once its settings name PBFT members it behaves as a secondary: it commits only with enough peers,
+and never learns that a batch is invalid.
 
 Processors connect to it over ZeroMQ as they do to a real one. stand_in_rest.py is its REST API.
 """
@@ -12,6 +15,7 @@ from collections import deque
 import zmq
 
 from tests.ledger.stores.sawtooth import sdk
+from tests.ledger.stores.sawtooth import stand_in_governance as governance
 from tests.ledger.stores.sawtooth.sdk import pb
 
 Message = pb.Message
@@ -45,7 +49,11 @@ class Validator:
     def __init__(self):
         self.blocks = {secrets.token_hex(64): {}}  # the state as of each block, oldest first
         self.committed, self.invalid, self.pending = set(), {}, deque()
-        self.families = {}  # those that run in this process: name to function(payload, state)
+        self.stranded = set()  # refused by the primary, and still in this node's queue
+        self.receipts = {}
+        self.peers = []
+        # Those that run in this process: name to function(payload, state).
+        self.families = dict(governance.FAMILIES)
         self.processors = {}
         self.internal_errors = []
         self.mid_write = None  # called once a processor's writes are in, before it hears so
@@ -71,7 +79,7 @@ class Validator:
             self.changed.notify_all()
         self._thread.join()
         self._context.destroy(linger=0)
-        for memory in (self.invalid, self.pending, self.processors):
+        for memory in (self.invalid, self.pending, self.stranded, self.processors):
             memory.clear()
 
     @property
@@ -91,7 +99,19 @@ class Validator:
         if batch_id in self.invalid:
             return "INVALID"
         is_pending = any(batch.header_signature == batch_id for batch in self.pending)
-        return "PENDING" if is_pending else "UNKNOWN"
+        return "PENDING" if is_pending or batch_id in self.stranded else "UNKNOWN"
+
+    def found(self, genesis):
+        """Start a chain from the bytes of a genesis.batch, with every peer connected."""
+        for batch in pb.BatchList.FromString(genesis).batches:
+            self.submit(batch)
+        assert self.wait_until(lambda: not self.pending)
+        self.peers = [f"tcp://peer-{n}:8800" for n in range(1, len(governance.members(self.state)))]
+
+    def has_quorum(self):
+        """The released engine wants 2f + 1 votes beside the primary's."""
+        members = len(governance.members(self.state))
+        return not members or len(self.peers) > 2 * ((members - 1) // 3)
 
     def submit(self, batch):
         with self.changed:
@@ -105,7 +125,7 @@ class Validator:
     def _run(self):
         while self.is_up:
             self._receive()
-            if self.pending:
+            if self.pending and self.has_quorum():
                 try:
                     self._execute(self.pending[0])
                 except InterruptedRunError:
@@ -120,7 +140,9 @@ class Validator:
                 fault = (transaction.header_signature, *error.args)
                 break
         with self.changed:
-            if fault:
+            if fault and governance.members(state):
+                self.stranded.add(batch.header_signature)
+            elif fault:
                 self.invalid[batch.header_signature] = fault
             else:
                 self.add_block(state)
@@ -130,6 +152,9 @@ class Validator:
 
     def _apply(self, transaction, state):
         header = pb.TransactionHeader.FromString(transaction.header)
+        if not governance.is_listed(state, header):
+            raise InvalidError("", b"")
+        self.receipts[transaction.header_signature] = []
         if header.family_name in self.families:
             self.families[header.family_name](transaction.payload, state)
             return
@@ -149,6 +174,12 @@ class Validator:
         # One that has unregistered may still finish; one that was replaced is taken for dead.
         while self.is_up and self.processors.get(family, processor) == processor:
             if not (message := self._receive()):
+                continue
+            if message.message_type == Message.TP_RECEIPT_ADD_DATA_REQUEST:
+                note = pb.TpReceiptAddDataRequest.FromString(message.content).data
+                self.receipts[transaction.header_signature].append(note)
+                answer = pb.TpReceiptAddDataResponse(status="OK")
+                self._send(processor, message.message_type + 1, message.correlation_id, answer)
                 continue
             if message.message_type != Message.TP_PROCESS_RESPONSE:
                 answer = self._state_request(message, header, state)

@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 
 from tests.ledger.stores.sawtooth.sdk import pb
 from tests.ledger.stores.sawtooth.stand_in import is_well_signed
+from tests.ledger.stores.sawtooth.stand_in_governance import may_submit
 
 RECORDED = {
     file.stem: json.loads(file.read_text())
@@ -71,6 +72,15 @@ class RestApi:
             return self._submit(request)
         if request.path == "/batch_statuses":
             return self._statuses(request.query)
+        if request.path == "/peers":
+            return 200, {"data": self.validator.peers, "link": self.linked_url}
+        if request.path == "/receipts":
+            notes = self.validator.receipts[request.query["id"]]
+            receipt = {"transaction_id": request.query["id"], "data": list(map(text, notes))}
+            return 200, {"data": [receipt], "link": self.linked_url}
+        if request.path == "/blocks":
+            header = {"block_num": str(len(self.validator.blocks) - 1)}
+            return 200, {"data": [{"header": header, "header_signature": self.validator.head}]}
         if not re.fullmatch("/state(/.*)?", request.path):
             return 404, "404: Not Found"
         head = request.query.get("head", self.validator.head)
@@ -100,7 +110,9 @@ class RestApi:
         signers = {pb.BatchHeader.FromString(batch.header).signer_public_key for batch in batches}
         if signers & self.denied_keys or not all(map(is_well_signed, batches)):
             return ERRORS[30]
-        if len(self.validator.pending) >= self.queue_limit:
+        if not all(may_submit(self.validator.state, batch) for batch in batches):
+            return ERRORS[30]
+        if len(self.validator.pending) + len(self.validator.stranded) >= self.queue_limit:
             return ERRORS[31]
         for batch in batches:
             self.validator.submit(batch)

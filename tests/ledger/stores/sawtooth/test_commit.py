@@ -24,9 +24,9 @@ def send(node):
     return commit(node, BATCH, lambda line: None)
 
 
-def test_a_write_takes_two_requests(api, node, applied):
+def test_a_write_in_dev_mode_takes_three_requests(api, node, applied):
     assert send(node).name == "COMMITTED"
-    assert (applied, len(api.requests)) == ([b"x"], 2)
+    assert (applied, len(api.requests)) == ([b"x"], 3)
 
 
 def test_a_refusal_comes_back_in_the_processors_words(validator, node):
@@ -46,14 +46,16 @@ def test_a_full_queue_is_met_with_growing_pauses(api, node, applied, monkeypatch
     pauses = []
     monkeypatch.setattr(commit_module.random, "uniform", lambda low, high: pauses.append(0) or high)
     monkeypatch.setattr(commit_module, "time", Clock())
-    api.answer = lambda request: ERRORS[31] if len(pauses) < 7 else api.honest_answer(request)
+    api.answer = lambda request: (
+        ERRORS[31] if request.body and len(pauses) < 7 else api.honest_answer(request)
+    )
     assert send(node).name == "COMMITTED"
     assert commit_module.time.slept[:7] == [0.002, 0.004, 0.008, 0.016, 0.032, 0.05, 0.05]
     assert api.posted() == [BATCH.body] * 8
 
 
 @pytest.mark.parametrize("fault", [HANG_UP, ERRORS[17], ERRORS[18], (504, "Gateway Timeout")])
-@pytest.mark.parametrize("request_number", [1, 2])
+@pytest.mark.parametrize("request_number", [2, 3])
 def test_after_a_lost_reply_the_same_bytes_go_again(api, node, applied, fault, request_number):
     def lose_one_reply(request):
         reply = api.honest_answer(request)
@@ -66,7 +68,7 @@ def test_after_a_lost_reply_the_same_bytes_go_again(api, node, applied, fault, r
 
 def test_a_batch_that_a_restart_forgot_goes_again(validator, api, node):
     def restart_once(request):
-        if len(api.requests) == 2:
+        if len(api.requests) == 3:
             validator.stop()
             validator.families["demo"] = lambda payload, state: None
             validator.start()
@@ -108,7 +110,7 @@ def test_a_pending_batch_shows_progress_until_the_deadline(api, node, monkeypatc
 )
 def test_giving_up_says_what_is_known(api, node, monkeypatch, fault, ending):
     monkeypatch.setattr(commit_module, "time", Clock(pace=100))
-    api.answer = lambda request: fault
+    api.answer = lambda request: fault if request.body else api.honest_answer(request)
     with pytest.raises(UnfinishedError, match=ending):
         send(node)
 
@@ -123,7 +125,7 @@ def test_a_closed_port_fails_at_once(api, node, monkeypatch):
 
 def test_a_key_outside_the_transactor_policy_is_told_so(api, node):
     api.denied_keys = {FOUNDER.public}
-    with pytest.raises(InputError, match="transactor policy"):
+    with pytest.raises(InputError, match="sdgrank network admit"):
         send(node)
 
 

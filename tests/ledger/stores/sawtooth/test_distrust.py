@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.stores.sawtooth import layout
 from sdgrank.ledger.stores.sawtooth.family import execute
 from sdgrank.ledger.stores.sawtooth.layout import AddressLayout
 from tests.ledger.chain import OUTSIDER, Chain, edited, paper_table
+from tests.ledger.stores.sawtooth.raw import in_process
 from tests.ledger.stores.sawtooth.stand_in import InvalidError, Validator
 from tests.ledger.stores.sawtooth.stand_in_rest import ERRORS, RestApi
 
@@ -24,13 +24,6 @@ def state_of(*chains):
         for raw in chain.raws:
             state |= execute(raw, state.get)
     return state
-
-
-def in_process(payload, state):
-    try:
-        state |= execute(payload, state.get)
-    except RefusalError as refusal:
-        raise InvalidError(refusal.reason, refusal.code.encode()) from None
 
 
 @pytest.fixture

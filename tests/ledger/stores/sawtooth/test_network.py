@@ -1,20 +1,24 @@
-"""What only a network has: neighbours, several nodes and restarts. Runs on a real one too."""
+"""What only a network has: neighbours, several nodes and queues. Runs on a real one too."""
 
 import json
-import os
-import shlex
-import subprocess
-import time
-import warnings
-from concurrent.futures import ThreadPoolExecutor, wait
+import secrets
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from sdgrank.core.errors import InputError
+from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.network import policies
 from sdgrank.ledger.stores.location import open_store
+from sdgrank.ledger.stores.sawtooth import store as sawtooth_store
+from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.ledger.stores.sawtooth.layout import GROUP_SIZE
-from tests.ledger.chain import FOUNDER, Chain
+from tests.ledger.chain import FOUNDER, SCIENTIST, Chain
+from tests.ledger.stores.sawtooth import containers
+from tests.ledger.stores.sawtooth.containers import patiently
+from tests.ledger.stores.sawtooth.raw import carrying
 
 
 def grown(chain, length):
@@ -53,13 +57,6 @@ def test_without_a_pin_a_ledger_is_named_by_its_id(run, paper, network):
         assert len(log["statements"]) == length
 
 
-def patiently(attempt, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not attempt():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-
-
 def test_nodes_agree_on_what_was_written_through_each(run, paper, nodes):
     if len(nodes) < 2:
         pytest.skip("SDGRANK_TEST_SAWTOOTH does not name several nodes")
@@ -80,22 +77,66 @@ def test_nodes_agree_on_what_was_written_through_each(run, paper, nodes):
     )
 
 
-@pytest.mark.parametrize("part", ["VALIDATOR", "PROCESSOR"])
-def test_writes_go_on_through_a_restart(network, part):
-    if not (restart := os.environ.get(f"SDGRANK_TEST_RESTART_{part}")):
-        pytest.skip(f"SDGRANK_TEST_RESTART_{part} names no command")
+def grant_by(chain, author, secret):
+    return chain.signed("grant", {"role": "auditor", "key": Key(secret).public, "name": ""}, author)
+
+
+@pytest.mark.slow
+def test_a_thousand_refused_statements_never_reach_a_queue(nodes):
+    chain = Chain.staffed()
+    with open_store(nodes[-1], chain.head.ledger) as store:
+        store.extend(chain.raws, FOUNDER)
+        refused, node = grant_by(chain, SCIENTIST, 100), containers.connected(nodes[-1])
+        block = node.newest_block()
+        for _ in range(1000):
+            with pytest.raises(RefusalError, match="takes the role admin"):
+                store.append(refused, SCIENTIST)
+        assert node.newest_block() == block
+        store.append(grant_by(chain, FOUNDER, 100), FOUNDER)
+
+
+@pytest.mark.slow
+def test_a_thousand_that_are_sent_unchecked_leave_the_queues(nodes):
+    chain = Chain.staffed()
+    node = containers.connected(nodes[-1])
+    with open_store(nodes[-1], chain.head.ledger) as store:
+        store.extend(chain.raws, FOUNDER)
+        refused = grant_by(chain, SCIENTIST, 100)
+        batches = [carrying(chain, refused) for _ in range(1000)]
+        for start in range(0, len(batches), 20):
+            # Joined, the bytes of several BatchLists are one list of all their batches.
+            many = batches[start : start + 20]
+            joined = replace(many[-1], body=b"".join(batch.body for batch in many))
+            assert commit(node, joined, print).name == "COMMITTED"
+        assert node.receipt(batches[-1].transaction_ids[0]).startswith("role: ")
+        assert store.state() == chain.values
+        store.append(grant_by(chain, FOUNDER, 100), FOUNDER)
+
+
+def test_a_race_that_is_lost_after_the_check_gets_the_contracts_answer(network, monkeypatch):
+    chain = Chain.staffed()
+    ours, theirs = grant_by(chain, FOUNDER, 100), grant_by(chain, FOUNDER, 101)
+
+    def lose(node, batch, *others):
+        sent.append(batch)
+        node.submit(carrying(chain, theirs).body)
+        return commit(node, batch, *others)
+
+    sent = []
+    with open_store(network, chain.head.ledger) as store:
+        store.extend(chain.raws, FOUNDER)
+        monkeypatch.setattr(sawtooth_store, "commit", lose)
+        with pytest.raises(RefusalError, match="signed for position 5, not 6"):
+            store.append(ours, FOUNDER)
+        assert store.statement(5) == theirs
+    assert containers.connected(network).status(sent[0].id, wait=6).name == "COMMITTED"
+
+
+def test_a_stranger_cannot_submit(network):
+    if not policies.permitted(containers.connected(network), policies.WRITERS):
+        pytest.skip("The network is open to any key")
     chain = Chain()
-    with open_store(network, chain.head.ledger) as store, ThreadPoolExecutor(1) as pool:
-        store.append(chain.raws[0], FOUNDER)
-        # Fifty statements take a validator long enough for the restart to fall inside them.
-        write = pool.submit(store.extend, grown(chain, 151).raws[1:], FOUNDER)
-        time.sleep(0.5)
-        assert not write.done()
-        subprocess.run(shlex.split(restart), check=True)
-        # A validator keeps a processor that died between two transactions, and waits on it until
-        # the next disconnection. The guide tells operators to restart the processor once more.
-        if part == "PROCESSOR" and not wait([write], timeout=20).done:
-            warnings.warn("The validator needed a second restart of its processor.", stacklevel=1)
-            subprocess.run(shlex.split(restart), check=True)
-        write.result()
-        assert (list(store.statements()), store.state()) == (chain.raws, chain.values)
+    with open_store(network, chain.head.ledger) as store:
+        with pytest.raises(InputError, match="sdgrank network admit"):
+            store.append(chain.raws[0], Key(secrets.randbits(200)))
+        assert store.statement(1) is None

@@ -2,7 +2,6 @@
 
 import json
 import random
-import secrets
 import signal
 import threading
 import time
@@ -14,9 +13,11 @@ from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ledger.stores.location import open_store
 from sdgrank.ledger.stores.sawtooth import layout
 from sdgrank.ledger.stores.sawtooth.commit import commit
+from sdgrank.ledger.stores.sawtooth.family import LASTING_REFUSALS
 from sdgrank.ledger.stores.sawtooth.wire import Transaction, sign_batch
 from tests.ledger.chain import FOUNDER, Chain, resigned
 from tests.ledger.stores.sawtooth.processes import Processor
+from tests.ledger.stores.sawtooth.raw import carrying
 
 ODD_VALUES = [
     None,
@@ -75,14 +76,17 @@ def odd_payload(chain, chance):
     )
 
 
-def verdict(node, chain, payload):
+def verdict(node, chain, payload, version=layout.VERSION_1):
     """The processor's own code and words, with no second opinion from the client."""
-    at = layout.AddressLayout(chain.head.ledger)
-    transaction = Transaction(
-        layout.FAMILY, layout.VERSION, [at.index_entry, at.prefix], secrets.token_hex(8), payload
-    )
-    status = commit(node, sign_batch([transaction], FOUNDER), print)
-    return None if status.name == "COMMITTED" else (status.extended_data.decode(), status.message)
+    batch = carrying(chain, payload, version)
+    status = commit(node, batch, print)
+    if status.name == "INVALID":
+        code = status.extended_data.decode()
+        assert version == layout.VERSION_1 or code not in LASTING_REFUSALS
+        return code, status.message
+    code, _, reason = node.receipt(batch.transaction_ids[0]).partition(": ")
+    assert not code or (version == layout.VERSION_2 and code in LASTING_REFUSALS)
+    return (code, reason) if code else None
 
 
 def contracts_verdict(chain, payload):
@@ -107,7 +111,7 @@ def test_no_payload_stops_the_processor_or_parts_it_from_the_contract(
         payload = hostile[number] if number < len(hostile) else odd_payload(chain, chance)
         if payload not in chain.raws:
             expected = contracts_verdict(chain, payload)
-            assert verdict(node, chain, payload) == expected
+            assert verdict(node, chain, payload, chance.choice(layout.VERSIONS)) == expected
             codes.add(expected and expected[0])
     assert len(codes) >= 5
     assert (list(store.statements()), store.state()) == (chain.raws, chain.values)
@@ -117,7 +121,7 @@ def test_no_payload_stops_the_processor_or_parts_it_from_the_contract(
 def test_a_transaction_reaches_only_the_ledger_that_it_names(validator, processor, node, chain):
     foreign = Chain().raws[0]
     assert verdict(node, chain, foreign)[0] == "other-ledger"
-    read_only = Transaction(layout.FAMILY, layout.VERSION, [], "", foreign)
+    read_only = Transaction(layout.FAMILY, layout.VERSION_1, [], "", foreign)
     assert commit(node, sign_batch([read_only], FOUNDER), print).name == "INVALID"
     assert (validator.state, processor.process.poll()) == ({}, None)
 
@@ -128,7 +132,7 @@ def test_a_bug_in_the_contract_is_a_refusal_and_not_a_stalled_chain(validator, n
     processor = Processor(validator, prelude=bug)
     try:
         assert verdict(node, chain, chain.raws[0]) is None
-        assert verdict(node, chain, chain.raws[1])[0] == "failed"
+        assert verdict(node, chain, chain.raws[1], layout.VERSION_2)[0] == "failed"
         assert (processor.process.poll(), validator.internal_errors) == (None, [])
         assert "ZeroDivisionError" in processor.log()
     finally:

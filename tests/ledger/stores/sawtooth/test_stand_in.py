@@ -1,5 +1,6 @@
 """The stand-in answers as a real validator was recorded to."""
 
+import json
 import re
 import threading
 from base64 import b64decode
@@ -7,6 +8,10 @@ from base64 import b64decode
 import httpx
 import pytest
 
+from sdgrank.ledger.network.genesis import genesis_batch
+from tests.ledger.chain import FOUNDER
+from tests.ledger.stores.sawtooth import record_pbft
+from tests.ledger.stores.sawtooth import stand_in_governance as governance
 from tests.ledger.stores.sawtooth.sdk import pb
 from tests.ledger.stores.sawtooth.stand_in import InvalidError
 from tests.ledger.stores.sawtooth.stand_in_rest import RECORDED
@@ -83,3 +88,39 @@ def test_reply_is_the_recorded_one(name, validator, api):
     body = reply.json() if "json" in exchange["content_type"] else reply.text
     assert reply.status_code == exchange["status"]
     assert without_links(body) == without_links(exchange["body"])
+
+
+def essence(path, body):
+    """What two networks with the same history must agree on: no links, block ids or host names."""
+    if path == "/peers":
+        return len(body["data"])
+    if path.startswith("/receipts"):
+        return [b64decode(note).partition(b":")[0] for note in body["data"][0]["data"]]
+    return body.get("data", body.get("error"))
+
+
+def test_it_follows_a_recorded_pbft_secondary_step_by_step(validator, api, processor):
+    recording = json.loads(record_pbft.FILE.read_text())
+    validator.found(b64decode(recording["genesis_base64"]))
+    with httpx.Client(base_url=api.url, verify=False, trust_env=False, timeout=30) as client:
+        for step in recording["steps"]:
+            if "stopped" in step:
+                del validator.peers[: step["stopped"]]
+                continue
+            path = step["path"].replace("wait=3", "wait=1")
+            if content := b64decode(step.get("request_base64", "")):
+                headers = {"Content-Type": "application/octet-stream"}
+                reply = client.post(path, content=content, headers=headers)
+            else:
+                reply = client.get(path)
+            assert reply.status_code == step["status"], step["note"]
+            assert essence(path, reply.json()) == essence(path, step["body"]), step["note"]
+
+
+def test_todays_genesis_gives_the_state_of_the_recorded_network(validator):
+    listings = [
+        step["body"]["data"] for step in json.loads(record_pbft.FILE.read_text())["steps"][:2]
+    ]
+    real = {it["address"]: b64decode(it["data"]) for listing in listings for it in listing}
+    validator.found(genesis_batch(FOUNDER, governance.members(real)))
+    assert validator.state == real
