@@ -148,7 +148,7 @@ def upgrade(
     show("Upgraded." if is_changed else "The network is up to date.")
 
 
-@app.command(hidden=True)
+@app.command(hidden=True, epilog=examples("sdgrank network prepare validator-0"))
 def prepare(folders: Annotated[list[Path], argument("FOLDER...")]) -> None:
     """Fill the folders of nodes that share a host. The Compose files run this."""
     from sdgrank.ledger.network.folder import prepare_local
