@@ -19,7 +19,16 @@ SECTIONS = {
     "Write a spec": ("init", "validate", "diff", "schema"),
     "Measure generators": ("evaluate", "study", "metrics"),
     "Choose a generator": ("rank", "explain", "sensitivity", "compare"),
-    "Sign and audit": ("dossier", "key", "ledger", "record", "audit", "verify", "processor"),
+    "Sign and audit": (
+        "dossier",
+        "key",
+        "ledger",
+        "record",
+        "audit",
+        "verify",
+        "network",
+        "processor",
+    ),
     "Set up": ("completion",),
 }
 # For these, status 1 is a verdict, which a format that is too new does not allow.

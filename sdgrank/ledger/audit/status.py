@@ -74,6 +74,3 @@ def ledger_record(result: Result | None = None) -> LedgerRecord | None:
         warnings,
         record.recorded(replay),
     )
-
-
-LedgerStatus, ledger_status = LedgerRecord, ledger_record
