@@ -21,9 +21,9 @@ def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
     return worst if worst and fresh is not None and worst > 2 * fresh else None
 
 
-def has_relationships(real_data: RealData) -> bool:
+def has_relationships(real_data: RealData, metric_id: str) -> bool:
     """Whether one half of the real people shows, beyond chance, those of the other half."""
-    real, wanted = real_data.real, request("dependence", "dependence")
+    real, wanted = real_data.real, request(metric_id, metric_id)
     is_first = person_ranks(real, real_data.seed) % 2 == 0
     first = replace(real_data, real=real.take_people(is_first))
     halves = Comparison(first, real.take_people(~is_first))

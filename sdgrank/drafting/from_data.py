@@ -26,6 +26,7 @@ from sdgrank.tables.microdata.linked import AnySource
 from sdgrank.tables.microdata.roles import Roles, with_guesses
 
 FEWEST_PEOPLE = 20
+_RELATIONSHIPS = {"dependence": "columns", "linked_dependence": "tables"}
 GATES = ("copied_people", "leaked_identifiers")
 
 
@@ -86,7 +87,7 @@ def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Js
             continue
         if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
-        if metric.id == "dependence" and not has_relationships(real_data):
+        if metric.id in _RELATIONSHIPS and not has_relationships(real_data, metric.id):
             continue
         entry = {"indicator": INDICATORS.get(metric.id, "privacy"), "better": metric.better}
         entry |= {} if metric.id in GATES else _anchors(metric, real_data)
@@ -112,7 +113,7 @@ def _purpose_lines(purpose: DraftPurpose, metrics: Mapping[str, Json]) -> Iterat
     yield from (f"      {name}: {fraction_text(weight)}" for name, weight in desired.items())
     yield "    require:"
     for name, bound, why in _requirements(purpose, metrics):
-        yield f"      {name + ': ' + inline(bound):42}# {why}"
+        yield f"      {name + ': ' + inline(bound):48} # {why}"
 
 
 def _requirements(
@@ -132,5 +133,6 @@ def _requirements(
         yield "hellinger", {"max": worst}, "better than random values"
     if purpose.needs_valid_keys and "key_integrity" in metrics:
         yield "key_integrity", {"min": "1"}, "loads into a database with foreign keys"
-    if purpose.needs_relationships and "dependence" in metrics:
-        yield "dependence", {"beats": INDEPENDENT}, "keeps relationships beyond chance"
+    for name, between in _RELATIONSHIPS.items():
+        if purpose.needs_relationships and name in metrics:
+            yield name, {"beats": INDEPENDENT}, f"keeps relationships between {between}"

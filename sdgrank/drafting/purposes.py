@@ -37,7 +37,7 @@ class DraftPurpose(NamedTuple):
 _LINKED = {
     "histories": (
         2,
-        ("key_integrity", "cardinality", "transitions", "linked_pairs", "linked_detection"),
+        ("key_integrity", "cardinality", "transitions", "linked_dependence", "linked_detection"),
     )
 }
 _PRIVACY = {"privacy": (1, ("membership_advantage", "inference"))}

@@ -33,26 +33,35 @@ class _Scores(NamedTuple):
     of_cells: Floats
     weights: Floats
     """For each pair, the part of what the real table earns that other real rows would earn too."""
-    fresh: float
-    """What fresh real rows would earn, weighted and summed over the pairs."""
+    fresh: Floats
+    """For each pair, what fresh real rows would earn, weighted."""
 
 
 def dependence(comparison: Comparison) -> Value:
     real, synthetic = comparison.real, comparison.synthetic
     earned = possible = 0.0
     for index in pair_order(real)[:-1]:
-        scores, ours, theirs = (
-            _scores(real, index),
-            pair_counts(real, index),
-            pair_counts(synthetic, index),
-        )
-        observed = counts_at(ours.cells, theirs.cells, theirs.counts)
-        excess = (observed - counts_if_independent(synthetic, index, ours.cells)) / len(synthetic)
-        earned += float(scores.weights @ ours.sums(scores.of_cells * excess))
-        possible += scores.fresh
+        earned += float(earned_by(synthetic, real, index).sum())
+        possible += float(earned_by_fresh_rows(real, index).sum())
     if possible < 1e-12:
         raise UndefinedError("no two columns of the real table are related")
     return Value(earned / possible, weight=possible)
+
+
+def earned_by(synthetic: Table, real: Table, index: int) -> Floats:
+    """For each pair of the column with one of its partners."""
+    scores, ours, theirs = (
+        _scores(real, index),
+        pair_counts(real, index),
+        pair_counts(synthetic, index),
+    )
+    observed = counts_at(ours.cells, theirs.cells, theirs.counts)
+    excess = (observed - counts_if_independent(synthetic, index, ours.cells)) / len(synthetic)
+    return scores.weights * ours.sums(scores.of_cells * excess)
+
+
+def earned_by_fresh_rows(real: Table, index: int) -> Floats:
+    return _scores(real, index).fresh
 
 
 @cached
@@ -66,7 +75,7 @@ def _scores(real: Table, index: int) -> _Scores:
     left_out = _each_row_left_out if real.person is None else _people_left_out
     fresh = np.maximum(pairs.sums(left_out(real, index)) / rows - by_chance, 0)
     weights = np.divide(fresh, own, out=np.zeros(len(own)), where=own > 1e-12).clip(0, 1)
-    return _Scores(scores, weights, float(weights @ fresh))
+    return _Scores(scores, weights, weights * fresh)
 
 
 def _each_row_left_out(real: Table, index: int) -> Floats:

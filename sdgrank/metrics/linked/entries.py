@@ -1,5 +1,6 @@
 """The linked metrics' entries in the registry. Loads no NumPy."""
 
+from math import inf
 from typing import Any
 
 from sdgrank.metrics.metric import RANDOM_VALUES, Family, Fresh, Metric, Need, Option
@@ -62,10 +63,22 @@ LINKED: tuple[Metric, ...] = (
         "Mean total variation distance between two-way tables across links",
         "pairs",
         source=SDMETRICS,
-        plain="Relationships between tables",
+        plain="Two-way tables across links",
         needs=(Need.DATABASE,),
         worst=INDEPENDENT,
         **_DISTANCE,
+    ),
+    _linked(
+        "linked_dependence",
+        "Share of the real relationships between linked tables that is kept",
+        "pairs",
+        better="higher",
+        source="sdgrank",
+        plain="Relationships between tables",
+        needs=(Need.DATABASE,),
+        best=1,
+        worst=0,
+        **_FROM_COUNTS | {"range": (-inf, inf)},
     ),
     _linked(
         "linked_pmse",

@@ -1,20 +1,20 @@
 """Two-way tables across rows: of a value and the next, and of a parent's and a child's column."""
 
-from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.joint import counts_at
+from sdgrank.metrics.encoding.joint import counts_at, pair_counts
 from sdgrank.metrics.encoding.table import Integers, levels
 from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
-from sdgrank.metrics.linked.database import Database, ancestor_rows
+from sdgrank.metrics.fidelity.dependence import earned_by, earned_by_fresh_rows
+from sdgrank.metrics.linked.database import Database
+from sdgrank.metrics.linked.joins import Join, joined_levels, joins
 from sdgrank.metrics.linked.keys import databases
-from sdgrank.metrics.linked.links import LEFT_OUT, looked_up
-from sdgrank.metrics.linked.schema import Route, qualified
+from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.linked.sequences import ordered_tables, steps
 from sdgrank.metrics.metric import UndefinedError, Value
 
@@ -78,9 +78,9 @@ def linked_pairs(comparison: Comparison) -> Value:
     real, synthetic = databases(comparison)
     pairs = [
         (ours.distance(theirs), names)
-        for join in _joins(real)
+        for join in joins(real)
         for (names, ours), (_, theirs) in zip(
-            _two_way_tables(real, *join), _two_way_tables(synthetic, *join), strict=True
+            _two_way_tables(real, join), _two_way_tables(synthetic, join), strict=True
         )
         if len(ours.cells)
     ]
@@ -93,35 +93,30 @@ def linked_pairs(comparison: Comparison) -> Value:
     )
 
 
-def _joins(database: Database) -> Iterator[tuple[str, Route, Route]]:
-    """Each table with each ancestor. A table that only holds links joins its parents instead."""
-    for name, table in database.tables.items():
-        routes = list(database.schema.routes(name))
-        if table.columns:
-            yield from ((name, route, ()) for route in routes)
-        else:
-            yield from ((name, *two) for two in combinations(routes, 2) if two[0][0] != two[1][0])
-
-
 @cached
-def _two_way_tables(
-    database: Database, name: str, first: Route, second: Route
-) -> list[tuple[tuple[str, str], TwoWay]]:
-    """Only the levels are joined, which take a byte or two a cell, and one join at a time."""
-    known = np.ones(len(database.tables[name]), bool)
-    for route in filter(None, (first, second)):
-        known &= ancestor_rows(database, route) != LEFT_OUT
-    rows = slice(None) if known.all() else known
-
-    def columns(route: Route) -> Iterator[tuple[str, Integers, int]]:
-        table = database.tables[holder := route[-1].parent if route else name]
-        for index, column in enumerate(table.columns):
-            values = levels(table, index)
-            if route:  # An orphan's parent has a level that no real parent has.
-                values = looked_up(values, ancestor_rows(database, route), column.level_count)
-            yield qualified(holder, column.name), values[rows], column.level_count + 1
-
+def _two_way_tables(database: Database, join: Join) -> list[tuple[tuple[str, str], TwoWay]]:
+    table, count = joined_levels(database, join)
+    columns = list(zip(table.columns, table.values, strict=True))
     return [
-        ((one, other), TwoWay.of(ours, theirs, height, width))
-        for (one, ours, height), (other, theirs, width) in product(columns(first), columns(second))
+        ((one.name, other.name), TwoWay.of(ours, theirs, one.level_count, other.level_count))
+        for (one, ours), (other, theirs) in product(columns[:count], columns[count:])
     ]
+
+
+def linked_dependence(comparison: Comparison) -> Value:
+    """`dependence`, for the pairs of columns that lie on either side of a join."""
+    real, synthetic = databases(comparison)
+    earned = possible = 0.0
+    for join in joins(real):
+        (ours, count), (theirs, _) = _real_join(real, join), joined_levels(synthetic, join)
+        for index in range(count if len(ours) else 0):
+            across = np.array(pair_counts(ours, index).partners) >= count
+            possible += float(earned_by_fresh_rows(ours, index)[across].sum())
+            if len(theirs):
+                earned += float(earned_by(theirs, ours, index)[across].sum())
+    if possible < 1e-12:
+        raise UndefinedError("no two columns of linked real tables are related")
+    return Value(earned / possible)
+
+
+_real_join = cached(joined_levels)

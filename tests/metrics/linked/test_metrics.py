@@ -207,3 +207,20 @@ def test_strangers_pass_for_fresh_rows_though_each_has_many():
     assert strangers.cross_classification_rs == pytest.approx(1, abs=0.15)
     assert strangers.pmse < 0.01 < 0.05 < unrelated["pmse"]
     assert strangers.detection < 0.6 < 0.8 < unrelated["detection"]
+
+
+def test_linked_dependence_is_dependence_across_the_link_at_any_size():
+    def two(tables):
+        return {
+            "patients": tables["patients"][["id", "age"]],
+            "visits": tables["visits"][["patient_id", "stage"]],
+        }
+
+    def across(synthetic):
+        return numbers("linked_dependence", two(REAL), two(synthetic))["linked_dependence"]
+
+    joined = (as_one_table(it)[["patient_id", "age", "stage"]] for it in (REAL, FRESH))
+    expected = numbers("dependence", *joined, person="patient_id")["dependence"]
+    assert across(FRESH) == pytest.approx(expected, abs=0.1)
+    assert across(hospital(60, 2)) == pytest.approx(1, abs=0.25)
+    assert across(scrambled(FRESH)) == pytest.approx(0, abs=0.05)
