@@ -44,7 +44,9 @@ def measure() -> Iterator[Figure]:
         measured, ranking = judge(name)
         for row in (it for it in measured.evaluation.rows if not it.reference):
             values = ", ".join(
-                f"`{it}` {round(row.values[it].number, 2):g}" for it in SHOWN if it in row.values
+                f"`{it}` {round(row.values[it].number, 2) + 0:g}"
+                for it in SHOWN
+                if it in row.values
             )
             score = scores(ranking).get(row.name)
             yield Figure(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sdgrank.evaluation.measure import measure
-from sdgrank.evaluation.references import thirds
+from sdgrank.evaluation.references import independent_columns, thirds
 from sdgrank.evaluation.standing import no_skill
 from sdgrank.evaluation.subsamples import with_intervals
 from sdgrank.metrics.context import Comparison, RealData
@@ -29,3 +29,12 @@ def has_relationships(real_data: RealData, metric_id: str) -> bool:
     halves = Comparison(first, real.take_people(~is_first))
     [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
     return value.interval is not None and value.interval[0] > 0
+
+
+def has_trends(real_data: RealData) -> bool:
+    """Whether a person's next row depends on the last so clearly that real people, even half as
+    many, would beat independent columns on `transitions`."""
+    wanted = request("transitions", "transitions")
+    fresh = measure(next(thirds(real_data, 1)), wanted).number
+    unrelated = measure(independent_columns(real_data), wanted).number
+    return fresh is not None and unrelated is not None and unrelated > 1.5 * fresh

@@ -9,7 +9,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted
 from sdgrank.drafting.analyses import analysis_lines, draft_analysis
-from sdgrank.drafting.anchors import has_relationships, no_skill_value
+from sdgrank.drafting.anchors import has_relationships, has_trends, no_skill_value
 from sdgrank.drafting.columns import column_lines
 from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
 from sdgrank.drafting.purposes import INDICATORS, MOST_ADVANTAGE, PURPOSES, DraftPurpose
@@ -26,7 +26,11 @@ from sdgrank.tables.microdata.linked import AnySource
 from sdgrank.tables.microdata.roles import Roles, with_guesses
 
 FEWEST_PEOPLE = 20
-_RELATIONSHIPS = {"dependence": "columns", "linked_dependence": "tables"}
+_RELATIONSHIPS = {
+    "dependence": "columns",
+    "linked_dependence": "tables",
+    "transitions": "a person’s rows",
+}
 GATES = ("copied_people", "leaked_identifiers")
 
 
@@ -87,7 +91,11 @@ def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Js
             continue
         if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
-        if metric.id in _RELATIONSHIPS and not has_relationships(real_data, metric.id):
+        if metric.id in _RELATIONSHIPS and not (
+            has_trends(real_data)
+            if metric.id == "transitions"
+            else has_relationships(real_data, metric.id)
+        ):
             continue
         entry = {"indicator": INDICATORS.get(metric.id, "privacy"), "better": metric.better}
         entry |= {} if metric.id in GATES else _anchors(metric, real_data)
@@ -131,8 +139,8 @@ def _requirements(
     )
     if (worst := metrics["hellinger"]["worst"]) != "1":
         yield "hellinger", {"max": worst}, "better than random values"
-    if purpose.needs_valid_keys and "key_integrity" in metrics:
-        yield "key_integrity", {"min": "1"}, "loads into a database with foreign keys"
+    if "key_integrity" in metrics:
+        yield "key_integrity", {"min": purpose.least_integrity}, "links find their parents"
     for name, between in _RELATIONSHIPS.items():
         if purpose.needs_relationships and name in metrics:
             yield name, {"beats": INDEPENDENT}, f"keeps relationships between {between}"

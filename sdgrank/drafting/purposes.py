@@ -14,7 +14,8 @@ class DraftPurpose(NamedTuple):
     indicators: Mapping[str, tuple[int, tuple[str, ...]]]
     """Each with its relative weight and its metrics, of which a draft keeps those that apply."""
     needs_relationships: bool = True
-    needs_valid_keys: bool = False
+    least_integrity: str = "0.99"
+    """An analyst can drop a few orphans. A database with foreign keys refuses any."""
     is_public: bool = False
 
     def weights(
@@ -73,7 +74,7 @@ PURPOSES = (
             **_PRIVACY,
         },
         needs_relationships=False,
-        needs_valid_keys=True,
+        least_integrity="1",
     ),
     DraftPurpose(
         "model-training",

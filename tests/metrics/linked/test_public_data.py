@@ -12,9 +12,8 @@ from tests.metrics.linked.hospital import numbers
 def test_strangers_win_and_a_copy_under_new_keys_is_excluded(cohort, shared):
     measured, ranking = judge(cohort)
     found, leaks = scores(ranking), measured.evaluation.leaks
-    assert found.pop("strangers") > 90
-    assert found.get("scrambled", 0) < 80
-    assert found.get("orphans", 0) < 90
+    assert list(found) == ["strangers"]
+    assert found["strangers"] > 90
     assert leaks.pop("re-keyed").finding is Finding.FOUND
     assert all(it.finding is Finding.NONE_FOUND for it in leaks.values())
     for outcome in ranking.purposes.values():
