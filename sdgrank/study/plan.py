@@ -22,6 +22,7 @@ from sdgrank.study.data.datasets import Dataset
 from sdgrank.study.data.linked import load_linked
 from sdgrank.study.data.single import load_table
 from sdgrank.study.execution.task import Measuring, Task
+from sdgrank.study.generators.catalogue import BUILTINS
 from sdgrank.study.generators.fingerprint import Fingerprint, fingerprint, fingerprint_of_script
 from sdgrank.tables.microdata.linked import holds_tables
 from sdgrank.tables.microdata.roles import Roles
@@ -93,6 +94,12 @@ class Plan:
                     f"{request.name} needs {listed(needs)}, so it will have no values for the "
                     f"data set {quoted(dataset.name)}."
                 )
+        for dataset, it in product(self.datasets.values(), self.study.generators):
+            name, place = quoted(it.name), f"the data set {quoted(dataset.name)}"
+            if dataset.is_linked and it.builtin and not BUILTINS[it.builtin].makes_linked:
+                yield f"{name} will fail on {place}: it makes one table, not linked ones."
+            elif dataset.people and it.builtin and it.epsilon:
+                yield f"The epsilon of {name} protects a row, and in {place} a person has several."
         for name, found in self.fingerprints.items():
             if found.lacking and on_this_machine:
                 yield f"{quoted(name)} will fail: this machine lacks {found.lacking}."

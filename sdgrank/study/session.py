@@ -39,7 +39,7 @@ class Session:
     options: Options
     cautions: tuple[str, ...]
     store: ResultStore
-    keep: Keep | None
+    keep: Keep
     warn: Callable[[str], None]
 
     def trial_runs(self) -> list[Task]:
@@ -90,7 +90,7 @@ class Session:
         """For each data set, the evaluated file of the generator that `--release` names."""
         paths = []
         for _, task, outcome, _, _ in self.records() if self.options.release else ():
-            if self.keep and self.keep.releases(task):
+            if self.keep.releases(task):
                 if outcome.failure:
                     raise InputError(
                         f"There is nothing to release: in run {task.run}, {quoted(task.name)} "
@@ -113,7 +113,7 @@ class Session:
             with closing(results):
                 for finished in results:
                     options.private.save_log(finished)
-                    if self.keep and finished.task.keep:
+                    if finished.task.keep:
                         self.keep.save(finished)
                     yield finished
         finally:
@@ -169,15 +169,9 @@ def open_session(
         yield Session(plan, options, cautions, store, _keep(plan, options), warn)
 
 
-def _keep(plan: Plan, options: Options) -> Keep | None:
-    if options.keep:
-        generators = options.keep_only or [it.name for it in plan.study.generators]
-        return Keep(options.keep, plan.datasets, generators, options.release)
-    return (
-        Keep(options.private.folder, plan.datasets, (), options.release)
-        if options.release
-        else None
-    )
+def _keep(plan: Plan, options: Options) -> Keep:
+    names = options.keep_only or [it.name for it in plan.study.generators if options.keep]
+    return Keep(options.private.folder, plan.datasets, options.keep, names, options.release)
 
 
 def _guard_table(plan: Plan, store: ResultStore | None, options: Options) -> None:

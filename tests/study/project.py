@@ -1,10 +1,12 @@
 """A small project folder: made-up patients, a generator that can misbehave, and a study file."""
 
 import csv
+import json
 import os
 import random
 import sys
 import time
+from datetime import date, timedelta
 from pathlib import Path
 
 import psutil
@@ -59,6 +61,66 @@ def patients(count=120):
         }
 
 
+def awkward_rows():
+    """Names and values that a library would misread if it got them as they are."""
+    for at, row in enumerate(patients(200)):
+        yield {
+            "patient's age": "" if at % 9 == 0 else row["age"],
+            "weight (kg)": row["weight"],
+            "région": ["NA", "EU", "None", "Zürich, Ost", ""][at % 5],
+            "code": ["007", "012"][at % 2],
+            "born": "" if at % 11 == 0 else str(date(1950, 1, 1) + timedelta(at * 37)),
+            "seen": f"2020-01-{at % 28 + 1:02}T08:{at % 60:02}:00",
+            "blank": "",
+            "outcome": row["outcome"],
+        }
+
+
+def visits(count=150):
+    """Each patient's pressure stays near a level of their own, and visits follow each other."""
+    chance = random.Random(2)
+    for patient in patients(count):
+        level, day = chance.gauss(130, 20), 0
+        for _ in range(chance.randint(2, 6)):
+            day += chance.randint(10, 200)
+            pressure = round(level + chance.gauss(0, 4), 1)
+            yield {"patient_id": patient["patient_id"], "day": day, "pressure": pressure}
+
+
+def write_database(folder="hospital", count=150):
+    """Patients, their visits, and each visit's doses of drugs, which are nobody's."""
+    chance, folder = random.Random(3), Path(folder)
+    folder.mkdir()
+    seen = [{"visit_id": f"V{at:05}", **it} for at, it in enumerate(visits(count))]
+    drugs = [{"code": f"D{at}", "strength": 5 * at} for at in range(1, 5)]
+    doses = [
+        {"visit_id": it["visit_id"], "patient_id": it["patient_id"], "drug": drug["code"]}
+        | {"amount": round(it["pressure"] / 10 + chance.gauss(0, 1), 2)}
+        for it in seen
+        for drug in chance.sample(drugs, chance.randint(0, 2))
+    ]
+    tables = {"patients": patients(count), "visits": seen, "drugs": drugs, "doses": doses}
+    for name, rows in tables.items():
+        write_rows(folder / f"{name}.csv", rows)
+    write_spec(
+        database={
+            "patients": {"key": "patient_id", "person": True},
+            "visits": {"key": "visit_id", "links": {"patient_id": "patients"}, "order": "day"},
+            "drugs": {"key": "code"},
+            "doses": {"links": {"visit_id": "visits", "patient_id": "patients", "drug": "drugs"}},
+        }
+    )
+
+
+def write_spec(**more):
+    spec = {
+        "version": 2,
+        "metrics": {"hellinger": {"indicator": "fidelity", "better": "lower"}},
+        "purposes": {"share": {"indicators": ["fidelity"], "desired": ["hellinger"]}},
+    }
+    Path("spec.yaml").write_text(yaml.safe_dump(spec | more))
+
+
 def write_rows(file, rows, **dialect):
     rows = list(rows)
     with Path(file).open("w", newline="") as stream:
@@ -91,6 +153,16 @@ def write_study(generators=None, dataset=None, **more):
     }
     study = {key: value for key, value in study.items() if value is not None}
     Path("study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+
+
+def write_study_2(generators=None, dataset=None, runs=1, **more):
+    """Of version 2, with one split and no reference rows."""
+    protocol = {"splits": 1, "repeats": runs, "references": False}
+    write_study(generators, dataset, **{"version": 2, "protocol": protocol, **more})
+
+
+def run_lines():
+    return [json.loads(line) for line in lines_of("study-runs.jsonl")]
 
 
 def lines_of(file):

@@ -25,13 +25,11 @@ class Agenda:
     failures_left: int
     """Runs that failed before and are not tried again."""
 
-    def tasks(self, plan: Plan, store: ResultStore, keep: Keep | None) -> Iterator[Task]:
+    def tasks(self, plan: Plan, store: ResultStore, keep: Keep) -> Iterator[Task]:
         return (prepared(task, store, keep) for task in compress(plan.tasks(), self.chosen))
 
 
-def make_agenda(
-    plan: Plan, store: ResultStore, keep: Keep | None, *, fresh: bool, retry: bool
-) -> Agenda:
+def make_agenda(plan: Plan, store: ResultStore, keep: Keep, *, fresh: bool, retry: bool) -> Agenda:
     chosen, runs, for_files, failures_left = bytearray(), 0, 0, 0
     pending: Counter[Pair] = Counter()
     for task in plan.tasks():
@@ -40,7 +38,7 @@ def make_agenda(
             must_run = outcome is None or retry
             failures_left += not must_run
         else:
-            must_run = bool(keep and keep.wants(task) and not keep.has(task, outcome))
+            must_run = keep.needs(task) and not keep.has(task, outcome)
             for_files += must_run
         chosen.append(must_run)
         pending[task.dataset, task.name] += must_run
@@ -63,7 +61,7 @@ def trial_runs(plan: Plan, store: ResultStore) -> list[Task]:
     return list(trials.values())
 
 
-def prepared(task: Task, store: ResultStore, keep: Keep | None) -> Task:
+def prepared(task: Task, store: ResultStore, keep: Keep) -> Task:
     earlier = store.get(task.key)
     known = earlier.sha256 if earlier else None
-    return replace(task, keep=bool(keep and keep.wants(task)), known_sha256=known)
+    return replace(task, keep=keep.wants(task), known_sha256=known)

@@ -21,6 +21,7 @@ class Builtin:
     """Its default budget, if it is differentially private."""
     private_plugins: tuple[str, ...] = ()
     """If only some of its plugins are."""
+    makes_linked: bool = False
 
     @property
     def program(self) -> Path:
@@ -35,13 +36,13 @@ class Builtin:
 
 
 BUILTINS = {
-    "copy": Builtin(),
-    "marginals": Builtin(),
-    "cart": Builtin("scikit-learn"),
+    "copy": Builtin(makes_linked=True),
+    "marginals": Builtin(makes_linked=True),
+    "cart": Builtin("scikit-learn", makes_linked=True),
     "mst": Builtin("dpmm", epsilon="1"),
     "aim": Builtin("dpmm", epsilon="1"),
     "datasynthesizer": Builtin("datasynthesizer", epsilon="0.1"),
-    "sdv": Builtin("sdv"),
+    "sdv": Builtin("sdv", makes_linked=True),
     "synthcity": Builtin(
         "synthcity", epsilon="1", private_plugins=("aim", "dpgan", "pategan", "privbayes")
     ),

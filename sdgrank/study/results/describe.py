@@ -56,6 +56,8 @@ def _facts(generator: Generator, plan: Plan, failed: int) -> GeneratorFacts:
     runs = product(range(1, protocol.splits + 1), range(1, protocol.repeats + 1))
     seeds = [keys.public_seed(protocol.seed, *run) for run in islice(runs, _MOST_SEEDS)]
     outside = [MEASURED_OUTSIDE, *([FROM_THE_REAL_ROWS] if found.library else [])]
+    if found.library and any(it.people for it in plan.datasets.values()):
+        outside.append("Its epsilon protects one row, and a person has several.")
     if not generator.secret_bits:
         outside.append("Its seeds are public, so a reader can undo its noise.")
     return GeneratorFacts(

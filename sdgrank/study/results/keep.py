@@ -17,16 +17,22 @@ HASH_DIGITS = 12
 
 @dataclass(frozen=True)
 class Keep:
-    folder: Path
+    private: Path
     datasets: Mapping[str, Dataset]
-    generators: Collection[str]
-    """Those whose runs are all kept, with their splits and logs."""
+    folder: Path | None = None
+    generators: Collection[str] = ()
+    """Those whose runs are all kept in `folder`, with their splits and logs."""
     release: str | None = None
     """The generator whose first file is wanted."""
     _splits_saved: set[tuple[str, int]] = field(default_factory=set)
 
-    def wants(self, task: Task) -> bool:
+    def needs(self, task: Task) -> bool:
+        """Whether a finished run is repeated if its file is not there."""
         return task.generator is not None and (task.name in self.generators or self.releases(task))
+
+    def wants(self, task: Task) -> bool:
+        """A private generator's first file is always saved, since its noise may take no seed."""
+        return self.needs(task) or bool(task.generator and task.generator.epsilon and task.is_first)
 
     def releases(self, task: Task) -> bool:
         return task.generator is not None and task.name == self.release and task.is_first
@@ -35,7 +41,9 @@ class Keep:
         """A folder, for linked tables."""
         suffix = "" if self.datasets[task.dataset].is_linked else ".csv"
         name = f"{task.run}-{(outcome.sha256 or '')[:HASH_DIGITS]}{suffix}"
-        return self.folder / "synthetic" / path_step(task.dataset) / path_step(task.name) / name
+        return (
+            self._home(task) / "synthetic" / path_step(task.dataset) / path_step(task.name) / name
+        )
 
     def has(self, task: Task, outcome: RunOutcome) -> bool:
         path = self.synthetic_path(task, outcome)
@@ -44,13 +52,13 @@ class Keep:
     def save(self, done: FinishedTask) -> None:
         task = done.task
         for name, content in done.files.items():
-            self._write(self.synthetic_path(task, done.outcome) / name, content)
+            self._write(task, self.synthetic_path(task, done.outcome) / name, content)
         if task.name not in self.generators:
             return
         # Real rows and logs lie apart from the files that may be released.
-        real = self.folder / "real" / path_step(task.dataset)
+        real = self._home(task) / "real" / path_step(task.dataset)
         if done.log:
-            self._write(real / "logs" / log_name(task), done.log.encode())
+            self._write(task, real / "logs" / log_name(task), done.log.encode())
         if (task.dataset, task.split) not in self._splits_saved:
             self._splits_saved.add((task.dataset, task.split))
             split = Split(self.datasets[task.dataset], task.measuring.seed, task.split)
@@ -59,9 +67,16 @@ class Keep:
                 digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:HASH_DIGITS]
                 stem = f"s{task.split}-{side}-{digest}"
                 for name, content in files.items():
-                    self._write(real / (f"{stem}/{name}.csv" if name else f"{stem}.csv"), content)
+                    self._write(
+                        task, real / (f"{stem}/{name}.csv" if name else f"{stem}.csv"), content
+                    )
 
-    def _write(self, file: Path, content: bytes) -> None:
-        self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        make_private(self.folder / file.relative_to(self.folder).parts[0])
+    def _home(self, task: Task) -> Path:
+        return self.folder if self.folder and task.name in self.generators else self.private
+
+    def _write(self, task: Task, file: Path, content: bytes) -> None:
+        """The folder that the user named may hold other things, so only its parts are closed."""
+        home = self._home(task)
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        make_private(home if home == self.private else home / file.relative_to(home).parts[0])
         write_private(file, content)

@@ -1,32 +1,7 @@
-"""The ready generators. Those that need a library run where SDGRANK_TEST_<LIBRARY> names its
-Python or Rscript."""
-
-import json
-import os
-import sys
-from datetime import date, timedelta
-from pathlib import Path
-
-import pandas as pd
-import pytest
+"""What every ready generator shares: the encoding of columns, and of keys."""
 
 from sdgrank.study.generators.ready import cart, main
-from tests.study.project import patients, read_rows, write_rows, write_study
-
-
-def awkward_rows():
-    """Names and values that a library would misread if it got them as they are."""
-    for at, row in enumerate(patients(200)):
-        yield {
-            "patient's age": "" if at % 9 == 0 else row["age"],
-            "weight (kg)": row["weight"],
-            "région": ["NA", "EU", "None", "Zürich, Ost", ""][at % 5],
-            "code": ["007", "012"][at % 2],
-            "born": "" if at % 11 == 0 else str(date(1950, 1, 1) + timedelta(at * 37)),
-            "seen": f"2020-01-{at % 28 + 1:02}T08:{at % 60:02}:00",
-            "blank": "",
-            "outcome": row["outcome"],
-        }
+from tests.study.project import awkward_rows, read_rows, write_rows
 
 
 def test_encoding_for_a_library_loses_nothing(folder, monkeypatch):
@@ -49,41 +24,3 @@ def test_encoding_for_a_library_loses_nothing(folder, monkeypatch):
     assert read_rows("out.csv") == [
         {k: v for k, v in it.items() if k != "outcome"} for it in expected
     ]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("library", "settings"),
-    [
-        ("cart", {}),
-        ("datasynthesizer", {"mode": "independent", "epsilon": 0}),
-        ("datasynthesizer", {"parents": 1, "epsilon": 10}),
-        ("sdv", {}),
-        ("sdv", {"model": "ctgan", "epochs": 2}),
-        ("sdv", {"model": "tvae", "epochs": 2}),
-        ("synthpop", {}),
-        ("synthpop", {"method": "parametric"}),
-        ("synthcity", {"plugin": "arf"}),
-    ],
-)
-def test_a_ready_generator_follows_its_seed_and_keeps_the_columns(run, folder, library, settings):
-    own = sys.executable if library == "cart" else None
-    if not (interpreter := os.environ.get(f"SDGRANK_TEST_{library.upper()}", own)):
-        pytest.skip(f"SDGRANK_TEST_{library.upper()} is not set")
-    entry = {"builtin": library, "interpreter": interpreter, "with": settings}
-    write_study(
-        {"a": entry}, {"types": {"code": "categorical"}}, protocol={"splits": 1, "repeats": 2}
-    )
-    write_rows("patients.csv", awkward_rows())
-    run("study", "--keep", "kept")
-    first = Path("evaluations.csv").read_text()
-    assert len({row["sha256"] for row in read_rows() if row["pcd"]}) == 2
-    assert json.loads(Path("study-runs.jsonl").read_text().splitlines()[0])["library"]
-    made = pd.DataFrame(read_rows(min(folder.glob("kept/synthetic/*/*/*.csv"))))
-    real = pd.DataFrame(awkward_rows())
-    assert list(made) == list(real)
-    for name in ("région", "code", "blank", "outcome"):
-        assert set(made[name]) <= set(real[name])
-    assert all("1940" < day < "1980" for day in made["born"] if day)
-    run("study", "--fresh", "--force")
-    assert Path("evaluations.csv").read_text() == first

@@ -1,7 +1,8 @@
-"""MST and AIM (McKenna et al., 2021 and 2022) from dpmm, which are differentially private.
+"""The differentially private models of dpmm.
 
-The categories, the rounded ranges, which columns have missing values and the number of rows are
-taken from the real table, and so lie outside the guarantee.
+Their noise comes from OpenDP, which takes no seed, so no run can be made again. The categories, the
+rounded ranges, which columns have missing values and the number of rows are taken from the real
+table, and so lie outside the guarantee.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ BINNING_SHARE = 0.1
 """Of epsilon. The model gets the rest."""
 
 
-def generate(job: Job, model: str = "mst", epsilon: float = 1, bins: int = 20, **more: Any) -> Any:
+def generate(model: str, job: Job, epsilon: float = 1, bins: int = 20, **more: Any) -> Any:
     chance = np.random.RandomState(job.seed_words("fit"))
     numeric = [name for name in job.train if name not in job.categorical]
     budget = epsilon * BINNING_SHARE if numeric else 0

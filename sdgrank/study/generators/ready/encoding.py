@@ -5,6 +5,7 @@ Libraries take the category `NA` for missing and `007` for 7, and few of them kn
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -19,18 +20,30 @@ class Encoded:
     DataSynthesizer evaluates column names as Python, so it gets none of the user's.
     """
 
-    def __init__(self, cells: pd.DataFrame, kinds: Mapping[str, str]) -> None:
+    def __init__(self, cells: pd.DataFrame, kinds: Mapping[Any, str]) -> None:
         self._names = [str(name) for name in cells if kinds.get(str(name)) in MODELLED]
         self.aliases = {
-            f"v{at}": name for at, name in enumerate(self._names) if cells[name].notna().any()
+            plain_name("v", at, name): name
+            for at, name in enumerate(self._names)
+            if cells[name].notna().any()
         }
         self._columns = {it: _encode(cells[name], kinds[name]) for it, name in self.aliases.items()}
-        self.frame = pd.DataFrame({it: column for it, (column, _) in self._columns.items()})
+        self.frame = pd.DataFrame(
+            {it: column for it, (column, _) in self._columns.items()}, cells.index
+        )
         self.categorical = [it for it, name in self.aliases.items() if kinds[name] == "categorical"]
+
+    def alias(self, name: str) -> str | None:
+        return next((alias for alias, it in self.aliases.items() if it == name), None)
 
     def decode(self, made: pd.DataFrame) -> pd.DataFrame:
         decoded = {self.aliases[it]: back(made[it]) for it, (_, back) in self._columns.items()}
         return pd.DataFrame(decoded, made.index).reindex(columns=self._names)
+
+
+def plain_name(prefix: str, place: int, name: str) -> str:
+    """A valid name in any language, in which the reader of a library's error knows the real one."""
+    return f"{prefix}{place}_{re.sub('[^A-Za-z0-9]+', '_', name)[:40]}"
 
 
 def _encode(cells: Any, kind: str) -> tuple[Any, Callable[[Any], Any]]:

@@ -2,8 +2,9 @@
 
 python ready GENERATOR TRAIN OUTPUT ROWS SEED TYPES [SETTING=VALUE]...
 
-TYPES is a CSV file with the header `column,type`. Columns that it does not call numeric, date or
-categorical are left out.
+TYPES is a CSV file that starts with the columns `column,type`. Columns that it does not call
+numeric, date or categorical are left out, and keys are numbered anew. SEED is a number, or a file
+that holds one. For linked tables, TRAIN and OUTPUT are folders.
 """
 
 from __future__ import annotations
@@ -12,16 +13,19 @@ import json
 import random
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .encoding import Encoded
-from .job import Job
+from .job import Job, LinkedJob, Part, Run
+from .linked import through_database, through_visits
 
 _WORDS = {"true": True, "false": False, "null": None}
 
@@ -29,37 +33,63 @@ _WORDS = {"true": True, "false": False, "null": None}
 def main(arguments: Sequence[str]) -> None:
     if len(arguments) < 6:
         sys.exit(__doc__)
-    name, train, output, rows, seed, types, *given = arguments
+    name, train, output, rows, seed_text, types_file, *given = arguments
     settings = {key: _setting(text) for key, _, text in (it.partition("=") for it in given)}
-    described = _read(Path(types))
-    kinds = dict(zip(described["column"], described["type"]))  # noqa: B905 (Python 3.9)
-    made = generate(name, _read(Path(train)), kinds, int(rows), int(seed), settings)
-    made.to_csv(output, index=False)
+    seed = int(seed_text if seed_text.isdecimal() else Path(seed_text).read_text())
+    types, adapter = _read(Path(types_file)), _adapter(name)
+
+    def generate_linked(tables: dict[str, Part], people: str) -> Any:
+        with _seeded(seed) as run:
+            return adapter.generate_linked(LinkedJob(seed, run.scratch, tables, people), **settings)
+
+    if Path(train).is_dir():
+        if not hasattr(adapter, "generate_linked"):
+            sys.exit(f"{name} makes one table, and cannot make linked ones.")
+        cells = {it.stem: _read(it) for it in Path(train).iterdir()}
+        for table, made in through_database(cells, types, generate_linked).items():
+            made.to_csv(Path(output, f"{table}.csv"), index=False)
+    elif (
+        "role" in types and hasattr(adapter, "follows_people") and adapter.follows_people(settings)
+    ):
+        through_visits(_read(Path(train)), types, generate_linked).to_csv(output, index=False)
+    else:
+        kinds = types.set_index("column")["type"].to_dict()
+        made = generate(name, _read(Path(train)), kinds, int(rows), seed, settings)
+        made.to_csv(output, index=False)
 
 
 def generate(
     name: str,
     cells: pd.DataFrame,
-    kinds: Mapping[str, str],
+    kinds: Mapping[Any, str],
     rows: int,
     seed: int,
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """`cells` are text as a study writes it, with NaN where a value is missing."""
+    """One table. `cells` are text as a study writes it, with NaN where a value is missing."""
     encoded = Encoded(cells, kinds)
-    # A library's error names the alias, and this line in the log explains it.
-    print("Columns:", json.dumps(encoded.aliases), file=sys.stderr, flush=True)
+    with _seeded(seed) as run:
+        job = Job(seed, run.scratch, encoded.frame, encoded.categorical, rows)
+        return encoded.decode(_adapter(name).generate(job, **settings or {}))
+
+
+def _adapter(name: str) -> ModuleType:
+    return import_module(f".{name}", __package__)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[Run]:
     with tempfile.TemporaryDirectory() as scratch:
-        job = Job(encoded.frame, encoded.categorical, rows, seed, Path(scratch))
+        run = Run(seed, Path(scratch))
         random.seed(seed)
-        np.random.seed(job.seed_words("global"))
-        return encoded.decode(
-            import_module(f".{name}", __package__).generate(job, **settings or {})
-        )
+        np.random.seed(run.seed_words("global"))
+        yield run
 
 
 def _read(file: Path) -> pd.DataFrame:
-    return pd.read_csv(file, dtype=str, keep_default_na=False, na_values=[""])
+    return pd.read_csv(
+        file, dtype=str, keep_default_na=False, na_values=[""], skip_blank_lines=False
+    )
 
 
 def _setting(text: str) -> Any:

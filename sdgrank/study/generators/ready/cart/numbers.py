@@ -22,9 +22,10 @@ def dominant_value(values: Floats) -> float:
 class Smoother:
     """A column's point masses, and a smooth quantile function of all its other values."""
 
-    def __init__(self, values: Floats, rare: int) -> None:
+    def __init__(self, values: Floats, people: NDArray[np.intp], rare: int) -> None:
+        """`people` says how many have each distinct value."""
         distinct, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-        self.is_mass = _point_masses(counts, rare)[inverse]
+        self.is_mass = _point_masses(people, rare)[inverse]
         others = np.sort(values[~self.is_mass])
         if len(others) < rare:
             # Too few to hide among themselves, so they are smoothed with all the rest.

@@ -12,14 +12,16 @@ from .numbers import Floats
 
 
 def pruned_leaves(
-    features: Any, target: Floats, leaf: int, chance: np.random.Generator
+    features: Any, target: Floats, owners: NDArray[np.intp], leaf: int, chance: np.random.Generator
 ) -> NDArray[np.intp]:
     """Each row's leaf. The first rows of `features` are real, one for each row of `target`.
 
     The tree grows on half of them, and a branch stays only if it predicts the other half better
-    (reduced-error pruning; Quinlan, 1987).
+    (reduced-error pruning; Quinlan, 1987). A person's rows all go to one half.
     """
-    checking, growing = np.split(chance.permutation(len(target)), [len(target) // 2])
+    people, person = np.unique(owners, return_inverse=True)
+    is_growing = chance.permutation(len(people))[person] >= len(people) // 2
+    checking, growing = np.flatnonzero(~is_growing), np.flatnonzero(is_growing)
     model = DecisionTreeRegressor(
         min_samples_leaf=leaf, random_state=int(chance.integers(2**31))
     ).fit(features[growing], target[growing])

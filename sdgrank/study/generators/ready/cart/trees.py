@@ -29,14 +29,22 @@ SLICE = 2
 class Settings:
     leaf: int
     rare: int
+    chance: np.random.Generator
 
 
 class Predictors:
     """Each predictor holds the real rows, and below them the synthetic ones."""
 
-    def __init__(self, real: int, made: int, settings: Settings, chance: np.random.Generator):
-        self.settings, self._chance, self._real = settings, chance, real
-        constant = np.ones((real + made, 1), np.float32)
+    def __init__(self, owners: Codes, made: int, settings: Settings) -> None:
+        """`owners` says whose each real row is, since what is rare is counted in people."""
+        self.settings, self._chance, self._owners, self.made = (
+            settings,
+            settings.chance,
+            owners,
+            made,
+        )
+        self._has_repeats = len(np.unique(owners)) < len(owners)
+        constant = np.ones((len(owners) + made, 1), np.float32)
         self._splits: list[Any] = [constant]
         self._design: list[Any] = [sparse.csr_matrix(constant)]
 
@@ -55,7 +63,7 @@ class Predictors:
 
     def draw_classes(self, codes: Codes) -> Codes:
         """Rare classes have no donors. If all are rare, every row gets -1."""
-        common, made = self._common(codes), len(self._splits[0]) - self._real
+        common, made = self._common(codes), self.made
         if len(common) < 2:
             return np.full(made, common[0] if len(common) else -1)
         donors = np.isin(codes, common)
@@ -70,22 +78,35 @@ class Predictors:
 
     def draw_numbers(self, real: Floats, donors: Mask, wanted: Mask) -> Floats:
         values, chance = real[donors], self._chance
-        smoother = Smoother(values, self.settings.rare)
+        smoother = self.smoother(real, donors)
         leaves, made_leaves = self._leaves(_shapes(values, np.sort(values)), donors, wanted)
         ranks = smoother.ranks(values, chance)
         order = np.lexsort((ranks, leaves))
         leaves, ranks, is_mass = leaves[order], ranks[order], smoother.is_mass[order]
         donor = self._pick(leaves, made_leaves)
+        # Nothing is smoothed across a point mass, or from one leaf to the next.
+        groups = np.cumsum(np.diff(2 * leaves + is_mass, prepend=0) != 0)
+        ranks = _evened(ranks, groups, self.settings.rare)
         # A value lies between its donor's and the next in the leaf, so the leaf keeps its spread.
         other = np.clip(donor + chance.choice([-1, 1], len(donor)), 0, len(leaves) - 1)
-        other = np.where((leaves[other] == made_leaves) & ~is_mass[other], other, donor)
+        other = np.where(groups[other] == groups[donor], other, donor)
         between = ranks[donor] + chance.random(len(donor)) * (ranks[other] - ranks[donor])
         return np.where(is_mass[donor], values[order][donor], smoother.values(between, chance))
 
+    def smoother(self, real: Floats, donors: Mask) -> Smoother:
+        values = real[donors]
+        people = self._people(np.unique(values, return_inverse=True)[1], self._owners[donors])
+        return Smoother(values, people, self.settings.rare)
+
     def _common(self, codes: Codes) -> Codes:
         """The levels that are not rare, the commonest first."""
-        counts = np.bincount(codes)
-        return np.argsort(-counts, kind="stable")[: np.sum(counts >= self.settings.rare)]
+        counts = np.bincount(codes) * (self._people(codes, self._owners) >= self.settings.rare)
+        return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+
+    def _people(self, codes: Codes, owners: Codes) -> Codes:
+        """How many have each code."""
+        size = codes.max() + 1
+        return np.bincount(np.unique(owners * size + codes) % size if self._has_repeats else codes)
 
     def _level_axes(self, codes: Codes, common: Codes, donors: Mask) -> Floats:
         """Many levels as a few numbers, which are close for levels whose rows are alike."""
@@ -107,7 +128,9 @@ class Predictors:
         linear = Ridge(fit_intercept=False, solver="cholesky")
         scores = linear.fit(design[:count], target - target.mean(axis=0)).predict(design)
         features = np.column_stack([scores.astype(np.float32), np.hstack(self._splits)[rows]])
-        leaves = pruned_leaves(features, target, self.settings.leaf, self._chance)
+        leaves = pruned_leaves(
+            features, target, self._owners[donors], self.settings.leaf, self._chance
+        )
         scores = scores.reshape(len(rows), -1)
         trend = scores @ np.linalg.eigh(scores[:count].T @ scores[:count])[1][:, -1]
         size = max(2 * self.settings.leaf, round(SLICE * np.sqrt(count)))
@@ -117,6 +140,21 @@ class Predictors:
     def _pick(self, sorted_leaves: Codes, made_leaves: Codes) -> Codes:
         first = np.searchsorted(sorted_leaves, made_leaves, "left")
         return self._chance.integers(first, np.searchsorted(sorted_leaves, made_leaves, "right"))
+
+
+def _evened(ranks: Floats, groups: Codes, rare: int) -> Floats:
+    """A moving average of each group's sorted ranks.
+
+    Without it, synthetic values would crowd where real ones happen to, and show who was there.
+    """
+    first, end = np.searchsorted(groups, groups), np.searchsorted(groups, groups, "right")
+    at = np.arange(len(ranks))
+    reach = np.maximum(rare, np.sqrt(end - first).astype(np.intp))
+    # It narrows towards the ends, which it would otherwise pull in.
+    reach = np.minimum(reach, np.minimum(at - first, end - 1 - at) + 1)
+    low, high = np.maximum(at - reach, first), np.minimum(at + reach + 1, end)
+    sums = np.append(0, np.cumsum(ranks))
+    return np.asarray((sums[high] - sums[low]) / (high - low))
 
 
 def _shapes(values: Floats, ordered: Floats) -> Floats:
