@@ -58,8 +58,12 @@ def test_init_wires_up_the_schema_and_never_overwrites(paper, run):
     assert "$schema=spec.schema.json" in (paper / "spec.yaml").read_text().splitlines()[0]
     assert (paper / "spec.schema.json").read_text() == run("schema").stdout
     (paper / "spec.yaml").unlink()
+    run("init")  # One that was cut short is finished.
+    (paper / "spec.yaml").unlink()
+    (paper / "evaluations.csv").write_text("mine")
     run("init", status=1)
     assert not (paper / "spec.yaml").exists()
+    assert (paper / "evaluations.csv").read_text() == "mine"
 
 
 def test_validate_in_each_format(paper, run):
