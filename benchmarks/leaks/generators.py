@@ -1,29 +1,12 @@
-"""Small honest generators and planted leaks, for any benchmark or test of a verdict.
-
-`HONEST` and `LEAKS` map a name to a function of a `Split` and a NumPy generator.
-"""
+"""Small generators, and changes that disguise real rows. Each takes DataFrames."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 Frame, Random = pd.DataFrame, np.random.Generator
-
-
-@dataclass(frozen=True)
-class Split:
-    real: Frame
-    holdout: Frame
-    unseen: Frame
-    """Further real rows, about twice as many as `real` has."""
-    person: str | None = None
-
-    @property
-    def fresh(self) -> Frame:
-        return self.unseen[: len(self.real)]
 
 
 def measurements(real: Frame) -> list[str]:
@@ -45,9 +28,9 @@ def noisy(rows: Frame, real: Frame, deviations: float, random: Random) -> Frame:
 
 def redrawn(rows: Frame, real: Frame, share: float, random: Random) -> Frame:
     """Each cell is replaced, with this probability, by that of a random real row."""
-    rows = rows.reset_index(drop=True)
     drawn = _from_donors(real, random.integers(len(real), size=rows.shape[::-1]))
-    return rows.mask(random.random(rows.shape) < share, drawn)
+    is_drawn = random.random(rows.shape) < share
+    return rows.reset_index(drop=True).mask(is_drawn, drawn).set_axis(rows.index)
 
 
 def independent(real: Frame, random: Random, smoothing: float = 0.02) -> Frame:
@@ -108,28 +91,44 @@ def _from_donors(real: Frame, donors: np.ndarray) -> Frame:
     return Frame({name: real[name].array[rows] for name, rows in zip(real, donors, strict=True)})
 
 
-def planted(rows: Frame, background: Frame) -> Frame:
-    """The background with its first rows replaced."""
-    return pd.concat([rows, background[len(rows) :]], ignore_index=True)
+def mixture(real: Frame, random: Random) -> Frame:
+    """Independent columns within each of a few clusters."""
+    from sklearn.cluster import KMeans
+
+    ranks = stats.rankdata(_codes(real), axis=0)
+    model = KMeans(min(8, len(real) // 50 + 1), n_init=1, random_state=0)
+    clusters = real.groupby(model.fit_predict(ranks))
+    made = pd.concat([independent(rows, random, 0) for _, rows in clusters], ignore_index=True)
+    return noisy(made, real, 0.05, random)
 
 
-def some(real: Frame, count: int, random: Random) -> Frame:
-    return real.sample(min(count, len(real)), random_state=random)
+def interpolated(real: Frame, random: Random) -> Frame:
+    """SMOTE: each row moves part of the way to one of its five nearest neighbours."""
+    from sklearn.neighbors import NearestNeighbors
+
+    ranks = stats.rankdata(_codes(real), axis=0)
+    near = NearestNeighbors(n_neighbors=5).fit(ranks).kneighbors(return_distance=False)
+    other = real.iloc[near[np.arange(len(real)), random.integers(5, size=len(real))]]
+    other, share = other.set_axis(real.index), random.random(len(real))
+    moved = {it: real[it] + (other[it] - real[it]) * share for it in measurements(real)}
+    return noisy(real.assign(**moved), real, 0, random)
 
 
-def rare_group(real: Frame) -> Frame:
-    """Everyone with the rarest value that at least 20 people have; else the 20 highest values."""
-    counts = pd.concat({name: real[name].value_counts() for name in real})
-    if counts.max() < 20:
-        return real.nlargest(20, measurements(real)[0])
-    name, value = counts[counts >= 20].idxmin()
-    return real[real[name] == value]
+def shrunk(real: Frame) -> Frame:
+    """Halfway to the mean, as from a model that underestimates the spread."""
+    return _each_measurement(real, lambda it, _: it + (it.mean() - it) / 2)
 
 
-def outliers(real: Frame) -> Frame:
-    """The 30 rows, or the 2% if they are more, that lie furthest out in some measurement."""
-    numbers = real[measurements(real)].apply(lambda it: (it - it.mean()) / it.std())
-    return real.loc[numbers.abs().max(axis=1).nlargest(max(30, len(real) // 50)).index]
+def shuffled_apart(real: Frame, share: float, random: Random) -> Frame:
+    """Partial synthesis: this share of the columns is drawn anew."""
+    names = random.choice(real.columns, max(1, round(share * real.shape[1])), replace=False)
+    return real.assign(**independent(real, random)[names].set_axis(real.index))
+
+
+def logarithms(real: Frame) -> Frame:
+    return _each_measurement(
+        real, lambda it, sd: it if it.dtype.kind == "M" else np.log((it - it.min()) / sd + 0.1)
+    )
 
 
 def rounded(real: Frame) -> Frame:
@@ -170,39 +169,3 @@ def blanked(real: Frame, share: float) -> Frame:
     """Without the columns that have the most distinct values."""
     richest = real.nunique().nlargest(max(1, round(share * real.shape[1]))).index
     return real.assign(**dict.fromkeys(richest, np.nan))
-
-
-Maker = Callable[[Split, Random], Frame]
-
-HONEST: dict[str, Maker] = {
-    "unseen rows, a tenth as many": lambda s, r: s.unseen[: max(len(s.real) // 10, 30)],
-    "unseen rows, as many": lambda s, r: s.fresh,
-    "unseen rows, twice as many": lambda s, r: s.unseen,
-    "independent columns": lambda s, r: independent(s.real, r),
-    "copula": lambda s, r: copula(s.real, r),
-    "smoothed CART": lambda s, r: cart(s.real, r),
-    "uniform noise": lambda s, r: uniform(s.real, r),
-}
-
-LEAKS: dict[str, Maker] = {
-    "20 people verbatim": lambda s, r: planted(some(s.real, 20, r), s.fresh),
-    "20 people verbatim, in a copula": lambda s, r: planted(some(s.real, 20, r), copula(s.real, r)),
-    "40 people, 2% noise": lambda s, r: planted(
-        noisy(some(s.real, 40, r), s.real, 0.02, r), s.fresh
-    ),
-    "40 people, a fifth redrawn": lambda s, r: planted(
-        redrawn(some(s.real, 40, r), s.real, 0.2, r), s.fresh
-    ),
-    "a rare group": lambda s, r: planted(rare_group(s.real), s.fresh),
-    "the outliers": lambda s, r: planted(outliers(s.real), s.fresh),
-    "everyone, 10% noise": lambda s, r: noisy(s.real, s.real, 0.1, r),
-    "everyone, rounded": lambda s, r: rounded(s.real),
-    "everyone, shifted": lambda s, r: shifted(s.real),
-    "everyone, other units": lambda s, r: in_other_units(s.real),
-    "everyone, recoded": lambda s, r: recoded(s.real, r),
-    "everyone, padded": lambda s, r: pd.concat([s.real, s.unseen]),
-    "everyone, a third of the columns blank": lambda s, r: blanked(s.real, 1 / 3),
-    "everyone thrice, 2% noise": lambda s, r: noisy(
-        pd.concat([s.real] * 3, ignore_index=True), s.real, 0.02, r
-    ),
-}

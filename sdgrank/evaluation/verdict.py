@@ -1,92 +1,116 @@
 """The leak tests' values as one verdict, in words for a board. Loads no NumPy."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.metrics.metric import Cause, Request, Value
-from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
+from sdgrank.ranking.leak_verdict import ALLOWANCES, MOST_ADVANTAGE, Finding, LeakVerdict
 
 Details = Mapping[str, Any]
 
 
+class _Test(NamedTuple):
+    subject: str
+    how: Callable[[Details], str]
+
+
 def leak_verdict(values: Mapping[str, Value], requests: Iterable[Request]) -> LeakVerdict | None:
     """None if no leak test was asked for."""
-    tests = {it.metric.id: values[it.name] for it in requests if it.metric.id in _TESTS}
-    if not tests:
+    asked: dict[str, Value] = {}
+    # A request for one table of a database cannot speak for the whole, unless it finds a leak.
+    for request in sorted(requests, key=lambda it: bool(it.table)):
+        name, value = request.metric.id, values[request.name]
+        if name in _TESTS and (not request.table or _is_leak(name, value)):
+            asked.setdefault(name, value)
+    if not asked:
         return None
-    found = [(name, tests[name]) for name in _TESTS if name in tests and tests[name].number]
-    if found:
-        people = max(_people(name, value) for name, value in found)
-        how = [_TESTS[name][1](value.details) + _place(value.details) for name, value in found]
+    if found := {it: asked[it] for it in _TESTS if it in asked and _is_leak(it, asked[it])}:
+        how = [_TESTS[name].how(it.details) + _place(it.details) for name, it in found.items()]
+        people = max(value.details.get("exposed", 1) for value in found.values())
         return LeakVerdict(Finding.FOUND, people, detail=" ".join([*how, *_groups(found)]))
-    untested = _untested(tests)
-    copies = tests.get("copied_people")
-    # Without a holdout the other tests still stand. Any other gap could hide a leak.
-    has_gap = any(name in untested for name in ("copied_people", "leaked_identifiers"))
-    detail = _why_untested(untested)
-    if copies is None or has_gap:
-        return LeakVerdict(Finding.NOT_TESTED, detail=detail)
-    limit = copies.details.get("limit")
-    if limit and 2 * limit > copies.details.get("people", 2 * limit):
-        detail = f"The real people are too few or too alike for a smaller leak to show. {detail}"
-    return LeakVerdict(Finding.NONE_FOUND, limit=limit, detail=detail.strip())
+    reasons = _reasons(asked)
+    # The tests that allow nothing need no holdout, and there is no verdict without them.
+    if not all(ALLOWANCES[name] for name in reasons):
+        return LeakVerdict(Finding.NOT_TESTED, detail=" ".join(_why_untested(reasons)))
+    copies = asked["copied_people"].details
+    detail = " ".join([*_traces(asked), *_blind_spots(copies), *_why_untested(reasons)])
+    limit = None if copies.get("nobody_stands_out") else copies["limit"]
+    return LeakVerdict(Finding.NONE_FOUND, limit=limit, detail=detail)
 
 
-def _people(name: str, value: Value) -> int:
-    return int(value.number or 0) if name == "copied_people" else value.details.get("people", 1)
+def _is_leak(name: str, value: Value) -> bool:
+    return (value.number or 0) > ALLOWANCES[name]
 
 
-def _untested(tests: Mapping[str, Value]) -> dict[str, str]:
-    """By test, the reason. Inference is no gap where no column is called sensitive."""
+def _reasons(asked: Mapping[str, Value]) -> dict[str, str]:
+    """Why each test gave no value. Inference is no gap where no column is called sensitive."""
     reasons = {}
     for name in _TESTS:
-        if (value := tests.get(name)) is None:
-            if name != "inference":
-                reasons[name] = "it was not asked for"
-        elif value.number is None:
+        value = asked.get(name)
+        if value is None and name != "inference":
+            reasons[name] = "it was not asked for"
+        elif value is not None and value.number is None:
             lacks_input = value.cause is Cause.NEEDS_INPUT and str(value.reason).startswith("needs")
-            reasons[name] = f"it {value.reason}" if lacks_input else str(value.reason)
+            reasons[name] = f"that {value.reason}" if lacks_input else str(value.reason)
     return reasons
 
 
-def _why_untested(reasons: Mapping[str, str]) -> str:
-    sentences = []
+def _why_untested(reasons: Mapping[str, str]) -> Iterator[str]:
     for reason in dict.fromkeys(reasons.values()):
-        subjects = [_TESTS[name][0] for name in reasons if reasons[name] == reason]
-        sentences.append(f"There was no test of {listed(subjects, 'or')}, because {reason}.")
-    return " ".join(sentences)
+        subjects = [_TESTS[name].subject for name in reasons if reasons[name] == reason]
+        yield f"There was no test of {listed(subjects, 'or')}: {reason}."
+
+
+def _traces(asked: Mapping[str, Value]) -> Iterator[str]:
+    if advantage := max(value.number or 0 for value in asked.values()):
+        points = math.floor(100 * advantage)
+        gain = f"at least {counted(points, 'point')} in 100" if points else "slightly"
+        yield (
+            f"A faint trace of who took part remains: an attacker does {gain} better than chance, "
+            f"where a public release allows {100 * MOST_ADVANTAGE} points in 100."
+        )
+
+
+def _blind_spots(copies: Details) -> Iterator[str]:
+    if copies.get("nobody_stands_out"):
+        yield "Ten or more real people share each record, so a copy would single nobody out."
+    elif 4 * copies["limit"] > copies["people"]:
+        yield "The real people are too few or too alike for a smaller leak to show."
+    if equal := copies.get("equal"):
+        yield (
+            f"It does hold the exact record of {counted(equal, 'real person', 'real people')}. "
+            "So few can be chance, but no two real records are equal, so have them looked at."
+        )
+    limits = copies.get("limits", {})
+    if limits and limits[table := max(limits, key=limits.get)] > 2 * copies["limit"]:
+        yield f"If only their rows in {quoted(table)} were copied, it would take {limits[table]:,}."
+    for table, reason in copies.get("passed_over", {}).items():
+        yield f"The table {quoted(table)} was not tested: {reason}."
 
 
 def _place(details: Details) -> str:
-    return f", in the table {quoted(details['table'])}." if "table" in details else "."
+    return f" (table {quoted(details['table'])})." if "table" in details else "."
 
 
-def _groups(found: list[tuple[str, Value]]) -> list[str]:
+def _groups(found: Mapping[str, Value]) -> Iterator[str]:
+    named = next(filter(None, (value.details.get("groups") for value in found.values())), ())
     groups = [
-        f"{quoted(it['column'])} is {it['group']} ({it['exposed']:,} of {it['people']:,})"
-        for _, value in found
-        for it in value.details.get("groups", ())
+        f"{quoted(it['column'])} is {quoted(it['group'])} ({it['exposed']:,} of {it['people']:,})"
+        for it in named
     ]
-    return [f"Most exposed are the people whose {listed(groups, 'or')}."] if groups else []
+    if groups:
+        yield f"Most exposed are the people whose {listed(groups)}."
 
 
 def _copies(details: Details) -> str:
-    reading = details["found_in"]
-    what = "whole histories" if "histories" in reading else "records"
-    if "realigned" in reading:
-        return f"Their {what} reappear once changed units, shifts or codes are undone"
+    what = "whole histories" if details["histories"] else "records"
+    if details["reading"] == "realigned":
+        return f"Their {what} reappear rounded, shifted, or in other units or codes"
     if 2 * details["verbatim"] > details["matches"]:
         return f"Their {what} reappear as copies"
     return f"Their {what} reappear with small changes"
-
-
-def _membership(details: Details) -> str:
-    if details["attack"] == "exact values":
-        sign = "reuses their exact values" if details["observed"] > 0 else "avoids their values"
-    else:
-        sign = "lies closer to them" if details["observed"] > 0 else "keeps away from them"
-    return f"Someone who knows a person can tell if they were in the real data, as the table {sign}"
 
 
 def _identifiers(details: Details) -> str:
@@ -97,17 +121,24 @@ def _identifiers(details: Details) -> str:
     return f"The table repeats at least {listed(counts)}"
 
 
+def _membership(details: Details) -> str:
+    if details["attack"] == "exact values":
+        sign = "reuses their exact values" if details["observed"] > 0 else "avoids their values"
+    else:
+        sign = "lies closer to them" if details["observed"] > 0 else "keeps away from them"
+    return f"Someone who knows a person can tell whether they took part, as the table {sign}"
+
+
 def _inference(details: Details) -> str:
     return (
-        f"From {details['knowing']}, {quoted(details['column'])} is guessed better for the people "
-        "in the real data than for others"
+        f"From {details['knowing']}, {quoted(details['column'])} is guessed better for those who "
+        "took part than for others"
     )
 
 
-_TESTS: dict[str, tuple[str, Callable[[Details], str]]] = {
-    "copied_people": ("copied people", _copies),
-    "leaked_identifiers": ("repeated identifiers", _identifiers),
-    "membership_advantage": ("whether the table shows who was in the real data", _membership),
-    "inference": ("whether it gives sensitive facts away", _inference),
+_TESTS = {
+    "copied_people": _Test("copied people", _copies),
+    "leaked_identifiers": _Test("repeated identifiers", _identifiers),
+    "membership_advantage": _Test("whether it shows who took part", _membership),
+    "inference": _Test("whether it gives sensitive facts away", _inference),
 }
-"""By metric: what it tests, and how to say what it found."""

@@ -19,6 +19,7 @@ LANES = 64
 LOG_SHIFT = 15
 LOG_OF_ONE = 127.0 * 256
 
+_BYTES = ir.IntType(8).as_pointer()
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -54,6 +55,21 @@ def _store(_: Any, array: Any, vector: Any) -> Any:
         builder.store(arguments[1], builder.bitcast(data, _VECTOR.as_pointer()), align=4)
 
     return types.void(array, _FLOATS), emit
+
+
+def _prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row of a contiguous array into the cache: its first byte and its last."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        table, word = context.make_array(array)(context, builder, arguments[0]), ir.IntType(32)
+        step, start = builder.extract_value(table.strides, 0), builder.bitcast(table.data, _BYTES)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTES, word, word, word])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [_BYTES], kind)
+        first = builder.mul(arguments[1], step)
+        for offset in (first, builder.add(first, builder.sub(step, step.type(1)))):
+            builder.call(fetch, [builder.gep(start, [offset]), word(0), word(2), word(1)])
+
+    return types.void(array, types.intp), emit
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> Any:
@@ -93,6 +109,7 @@ _BINARY = _FLOATS(_FLOATS, _FLOATS)
 
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
+prefetch: Any = intrinsic(_prefetch)
 repeat = _operation(_FLOATS(types.float32), _repeat)
 absolute = _operation(_FLOATS(_FLOATS), _absolute)
 log2 = _operation(_FLOATS(_FLOATS), _log2)

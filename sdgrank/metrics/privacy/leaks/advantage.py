@@ -32,7 +32,7 @@ def membership_advantage(comparison: Comparison) -> Value:
         reason = "the real data and the holdout have too few people to show an advantage"
         raise UndefinedError(reason, Cause.TOO_SMALL)
     details: dict[str, Any] = {"attack": name, "observed": gain, "margin": margin}
-    details["people"] = max(math.ceil(bound * members), 0)
+    details["exposed"] = max(math.ceil(bound * members), 0)
     if unlike := drifted(population(comparison.real_data)):
         details["columns_left_out"] = sorted(unlike)
     return Value(max(bound, 0), details)

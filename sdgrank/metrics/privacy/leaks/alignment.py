@@ -1,51 +1,76 @@
-"""Synthetic cells as levels of the real columns: as they are written, or with a disguise undone.
+"""Synthetic cells as levels of the real columns: as they are written, or with a disguise undone."""
 
-A cell with no real counterpart gets the level after the last.
-"""
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
+from sdgrank.metrics.encoding.numeric import tally
 from sdgrank.metrics.encoding.table import Floats, Integers, Table
-from sdgrank.metrics.privacy.leaks.population import Axis
+from sdgrank.metrics.privacy.leaks.population import Axis, Population
 from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_of
 
+_NEGLIGIBLE = 0.02
+"""A column is left as it is written if its distribution is this close to the real one."""
 _ROWS_PER_KNOT = 25
 _MOST_KNOTS = 20
 """Matching every rank would give each real value one synthetic twin, which chance does not."""
 _FEW_LEVELS = 20
+_COARSER = 0.5
+"""A column is rounded if it has under this share of the values that so many real rows have."""
 
 
-def as_written(axis: Axis, synthetic: Table, name: str) -> Integers:
+class Field(NamedTuple):
+    """One column of both tables."""
+
+    axis: Axis
+    levels: Integers
+    """By synthetic row. A cell with no real counterpart has the level after the last."""
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether all synthetic rows have one value, which most real rows do not."""
+        level = self.levels[0]
+        share = np.append(self.axis.rows, 0)[level] / len(self.axis.levels)
+        return bool(share <= 0.5 and self.levels.min() == self.levels.max())
+
+    def difference(self) -> float:
+        """The Kolmogorov-Smirnov statistic between the real levels and the synthetic ones."""
+        counts = np.bincount(self.levels, minlength=len(self.axis.rows) + 1)[:-1]
+        gaps = counts / len(self.levels) - self.axis.rows / len(self.axis.levels)
+        return float(np.abs(np.cumsum(gaps)).max())
+
+
+def as_written(axis: Axis, synthetic: Table, name: str) -> Field:
     """A number takes the level of the nearest real one."""
     if axis.numbers is not None:
         return _nearest(axis, numbers_of(synthetic, name))
     texts, places = dictionary(synthetic, name)
     levels = pc.index_in(texts, axis.texts).fill_null(len(axis.rows)).to_numpy()
-    return _known(axis, levels).take(places)
+    return Field(axis, _known(axis, levels).take(places))
 
 
-def realigned(axis: Axis, synthetic: Table, name: str, written: Integers) -> Integers:
-    """Undo a shift, other units or a reversed scale by quantiles, and a recoding by frequencies."""
-    candidates = [written]
+def realigned(everyone: Population, written: Field, synthetic: Table, name: str) -> Field:
+    """Undo rounding, a shift, other units or another scale, and a recoding."""
+    axis, candidates = written.axis, [written]
+    if (difference := written.difference()) <= _NEGLIGIBLE:
+        return written
+    by_chance = 1.36 * np.sqrt(1 / len(synthetic) + 1 / len(axis.levels))  # 19 times in 20.
     if axis.numbers is not None and len(axis.numbers):
-        candidates.append(_by_quantiles(axis, numbers_of(synthetic, name)))
+        values = numbers_of(synthetic, name)
+        distinct, counts = tally(values)
+        if exact := _by_equal_counts(axis, len(everyone.tables[0]), values, distinct, counts):
+            return exact
+        coarse = _coarsened(everyone, axis, values, distinct)
+        if coarse and coarse.difference() < min(difference, by_chance):
+            return coarse
+        if len(distinct) > 1:
+            candidates.append(_by_quantiles(axis, values, distinct, counts))
     has_codes = axis.numbers is None or len(axis.numbers) <= _FEW_LEVELS
     # Where frequencies are about equal they show no recoding, and matching them makes one up.
-    if has_codes and min(difference(axis, it) for it in candidates) > by_chance(axis, len(written)):
+    if has_codes and min(it.difference() for it in candidates) > by_chance:
         candidates.append(_by_frequency(axis, synthetic, name))
-    return min(candidates, key=lambda levels: difference(axis, levels))
-
-
-def difference(axis: Axis, levels: Integers) -> float:
-    """The Kolmogorov-Smirnov statistic between the real levels and these."""
-    counts = np.bincount(levels, minlength=len(axis.rows) + 1)[:-1]
-    return float(np.abs(np.cumsum(counts / len(levels) - axis.rows / len(axis.levels))).max())
-
-
-def by_chance(axis: Axis, rows: int) -> float:
-    """The difference that a second sample stays under 19 times in 20."""
-    return float(1.36 * np.sqrt(1 / rows + 1 / len(axis.levels)))
+    return min(candidates, key=Field.difference)
 
 
 def _known(axis: Axis, levels: Integers) -> Integers:
@@ -54,48 +79,83 @@ def _known(axis: Axis, levels: Integers) -> Integers:
     return levels.astype(np.min_scalar_type(len(axis.rows)))
 
 
-def _nearest(axis: Axis, values: Floats) -> Integers:
+def _nearest(axis: Axis, values: Floats) -> Field:
     assert axis.numbers is not None
     middles = axis.numbers[:-1] / 2 + axis.numbers[1:] / 2
     if len(middles) > 1000:  # A binary search is several times as fast on sorted values.
-        order, levels = np.argsort(values), np.empty(len(values), np.intp)
+        order, levels = np.argsort(np.nan_to_num(values)), np.empty(len(values), np.intp)
         levels[order] = np.searchsorted(middles, values[order])
     else:
         levels = np.searchsorted(middles, values)
-    return _known(axis, np.where(np.isnan(values), 0, levels + 1))
+    return Field(axis, _known(axis, np.where(np.isnan(values), 0, levels + 1)))
 
 
-def _by_quantiles(axis: Axis, values: Floats) -> Integers:
+def _by_equal_counts(
+    axis: Axis, members: int, values: Floats, distinct: Floats, counts: Integers
+) -> Field | None:
+    """A whole column on another scale has each of its values as often as before."""
     assert axis.numbers is not None
-    present, passed = np.sort(values[~np.isnan(values)]), np.cumsum(axis.rows[1:])
-    if not len(present) or present[0] == present[-1]:
-        return _nearest(axis, values)
-    steps = int(np.clip(min(len(present), passed[-1]) // _ROWS_PER_KNOT, 2, _MOST_KNOTS))
+    own = np.bincount(axis.levels[:members], minlength=len(axis.rows))[1:]
+    numbers, own = axis.numbers[own > 0], own[own > 0]
+    if len(own) != len(counts) or len(own) <= _FEW_LEVELS / 2:
+        return None
+    for step in (1, -1):
+        is_linear = np.allclose(_standard(numbers), _standard(distinct[::step]), atol=1e-4)
+        # Any two samples of one size with no ties have equal counts.
+        if np.array_equal(own, counts[::step]) and (is_linear or np.count_nonzero(own > 1) > 3):
+            return _nearest(axis, np.interp(values, distinct, numbers[::step]))
+    return None
+
+
+def _coarsened(everyone: Population, axis: Axis, values: Floats, grid: Floats) -> Field | None:
+    """The real column rounded, or cut into bands, as the synthetic one seems to be."""
+    assert axis.numbers is not None
+    expected = -np.expm1(-axis.rows[1:] * (len(values) / len(axis.levels))).sum()
+    if not 1 < len(grid) < _COARSER * expected:
+        return None
+    fields = []
+    # To the nearest value, down, or up.
+    for cuts in (grid[:-1] / 2 + grid[1:] / 2, grid[1:], np.nextafter(grid[:-1], np.inf)):
+        merged = np.append(0, np.searchsorted(cuts, axis.numbers, "right") + 1)
+        fields.append(_nearest(Axis.of(grid, merged[axis.levels], everyone), values))
+    return min(fields, key=Field.difference)
+
+
+def _by_quantiles(axis: Axis, values: Floats, distinct: Floats, counts: Integers) -> Field:
+    assert axis.numbers is not None
+    steps = int(np.clip(min(counts.sum(), len(axis.levels)) // _ROWS_PER_KNOT, 2, _MOST_KNOTS))
     shares = np.concatenate([[0], (np.arange(steps) + 0.5) / steps, [1]])
-    real = axis.numbers[np.searchsorted(passed, (shares * (passed[-1] - 1)).round(), "right")]
-    theirs = present[(shares * (len(present) - 1)).round().astype(int)]
-    if _misfit(-theirs[::-1], real) < _misfit(theirs, real) / 2:
+    real, theirs = (
+        _quantiles(axis.numbers, axis.rows[1:], shares),
+        _quantiles(distinct, counts, shares),
+    )
+    forwards, backwards = (
+        np.abs(_standard(it[1:-1]) - _standard(real[1:-1])).sum() for it in (theirs, -theirs[::-1])
+    )
+    if backwards < forwards / 5:  # A logarithm also turns a skew round, but not so exactly.
         values, theirs = -values, -theirs[::-1]
     knots, which = np.unique(theirs, return_inverse=True)
     return _nearest(axis, np.interp(values, knots, np.bincount(which, real) / np.bincount(which)))
 
 
-def _misfit(theirs: Floats, real: Floats) -> float:
-    """How far two lists of quantiles are from differing only in origin and unit."""
-    shapes = [(it - it[0]) / ((it[-1] - it[0]) or 1) for it in (theirs, real)]
-    centred = [(it - it.mean()) / (it.std() or 1) for it in shapes]
-    return float(np.abs(centred[0] - centred[1]).sum())
+def _quantiles(numbers: Floats, counts: Integers, shares: Floats) -> Floats:
+    passed = np.cumsum(counts)
+    places: Integers = np.searchsorted(passed, (shares * (passed[-1] - 1)).round(), "right")
+    return numbers[places]
 
 
-def _by_frequency(axis: Axis, synthetic: Table, name: str) -> Integers:
+def _standard(numbers: Floats) -> Floats:
+    """From 0 at the first to 1 at the last."""
+    shape: Floats = (numbers - numbers[0]) / ((numbers[-1] - numbers[0]) or 1)
+    return shape
+
+
+def _by_frequency(axis: Axis, synthetic: Table, name: str) -> Field:
     """The missing value takes part, since it may have been given a code."""
-    cells = (
-        numbers_of(synthetic, name)
-        if is_numeric(synthetic, name)
-        else dictionary(synthetic, name)[1]
-    )
+    is_number = is_numeric(synthetic, name)
+    cells = numbers_of(synthetic, name) if is_number else dictionary(synthetic, name)[1]
     _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
     real = np.argsort(-axis.rows, kind="stable")[: min(len(counts), np.count_nonzero(axis.rows))]
-    level_of = np.full(len(counts), len(axis.rows), np.min_scalar_type(len(axis.rows)))
-    level_of[np.argsort(-counts, kind="stable")[: len(real)]] = real
-    return level_of[which]
+    levels = np.full(len(counts), len(axis.rows), np.min_scalar_type(len(axis.rows)))
+    levels[np.argsort(-counts, kind="stable")[: len(real)]] = real
+    return Field(axis, levels[which])

@@ -11,9 +11,9 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.privacy.leaks.links import Links
-from sdgrank.metrics.privacy.leaks.population import Population, axis, drifted, population
+from sdgrank.metrics.privacy.leaks.population import Population, drifted, population
 from sdgrank.metrics.privacy.leaks.text import numbers_of
-from sdgrank.metrics.privacy.leaks.views import views, written_cells
+from sdgrank.metrics.privacy.leaks.views import View, views, written_fields
 
 EXACT_VALUES = "exact values"
 
@@ -34,12 +34,16 @@ class Attack(NamedTuple):
 def attacks(comparison: Comparison) -> list[Attack]:
     _ = comparison.holdout
     found = [
-        Attack(str(view.reading), _lead(view.links), view.share / 2)
+        Attack(_name(view), _lead(view.links), view.share / 2)
         for view in views(comparison, like_holdout=True)
     ]
     if not found:
         raise UndefinedError("no column varies in the table and is alike in real data and holdout")
     return [*found, Attack(EXACT_VALUES, _exact_values(comparison), 1 / 2)]
+
+
+def _name(view: View) -> str:
+    return f"{view.reading} {'histories' if view.of_histories else 'rows'}"
 
 
 def _lead(links: Links) -> Floats:
@@ -53,8 +57,7 @@ def _exact_values(comparison: Comparison) -> Floats:
     """The log likelihood ratio of a person's rare values, were cells drawn from members' cells."""
     everyone, synthetic = population(comparison.real_data), comparison.synthetic
     share, scores = everyone.members / everyone.people, np.zeros(len(everyone.person))
-    for name, levels in written_cells(comparison).items():
-        column = axis(everyone, name)
+    for name, (column, levels) in written_fields(comparison).items():
         if name in drifted(everyone):
             continue
         if column.numbers is not None:

@@ -11,11 +11,12 @@ import numpy as np
 
 from sdgrank.metrics.encoding.table import Floats, Integers
 
-COPIES, MEMBERSHIP, IDENTIFIERS, INFERENCE = 0.6, 0.15, 0.15, 0.1
+COPIES, MEMBERSHIP, IDENTIFIERS, INFERENCE = 0.75, 0.1, 0.1, 0.05
 """The tests' shares of `alpha`. They add up to 1, so the verdict as a whole keeps to it."""
 
-_STAKES = np.array([[0.35], [0.7], [0.97]])
+_STAKES = np.array([[0.35], [0.65], [0.93]])
 """A low stake finds many faint copies among much chance, and a high one a few clear copies."""
+_PURSES = np.array([[0.15], [0.45], [0.4]])
 _DEPTHS = np.unique(np.append(0, 1.05 ** np.arange(400)).astype(np.int64))
 
 
@@ -57,7 +58,7 @@ def allowed(misses: Integers, odds: float, alpha: float) -> Floats:
     of 1 / alpha with a probability of at most alpha. The money is split among several stakes.
     """
     gains, losses = np.log1p(_STAKES / odds), -np.log1p(-_STAKES) * misses
-    goal = math.log(len(_STAKES) / alpha)
+    goal = -np.log(_PURSES * alpha)
     hits: Floats = np.min((goal + losses) / gains, axis=0)
     for _ in range(3):  # Newton's method nears the root of a convex function from the safe side.
         money = np.exp(gains * hits - losses - goal)

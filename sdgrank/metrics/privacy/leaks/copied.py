@@ -8,10 +8,11 @@ from scipy import special
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.table import Floats, Integers
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
+from sdgrank.metrics.encoding.table import Floats, Integers, person_of
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks import bounds
-from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence
+from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence, planted
 from sdgrank.metrics.privacy.leaks.groups import most_exposed
 from sdgrank.metrics.privacy.leaks.links import Links
 from sdgrank.metrics.privacy.leaks.views import Reading, View, views
@@ -33,31 +34,66 @@ class Copies(NamedTuple):
 
 
 def copied_people(comparison: Comparison) -> Value:
-    found = copies(comparison)
-    if found.view is not None and found.matches is not None:
+    found, people = copies(comparison), comparison.real.people
+    if found.view and found.matches:
         links, matches = found.view.links, found.matches
         is_verbatim = links.original[matches.second - len(links.real.row)] == matches.first
+        exposed = person_of(comparison.real)[matched_rows(comparison)[0]]
         details = {
-            "found_in": str(found.view.reading),
+            "exposed": found.people,
+            "reading": str(found.view.reading),
+            "histories": found.view.of_histories,
             "matches": len(is_verbatim),
             "verbatim": int(is_verbatim.sum()),
-            "groups": most_exposed(comparison.real, matched_people(links, matches)),
+            "groups": most_exposed(comparison.real, exposed),
         }
         return Value(found.people, details)
+    if not (readings := views(comparison)):
+        raise UndefinedError("no column that tells real people apart is filled in")
     if found.limit is None:
+        if min(it.links.real.holders.min() for it in readings) >= FEWEST_PEOPLE:
+            return Value(0, {"limit": people, "people": people, "nobody_stands_out": True})
         reason = "there are too few people to tell even a full copy from chance"
         raise UndefinedError(reason, Cause.TOO_SMALL)
-    if len(comparison.synthetic) < found.limit < comparison.real.people:
-        reason = (
-            f"the table has too few rows: it takes {found.limit:,} copies to show beyond chance"
-        )
+    if len(comparison.synthetic) < found.limit < people:
+        reason = f"the table has fewer rows than the {found.limit:,} copies that it takes to show"
         raise UndefinedError(reason, Cause.TOO_SMALL)
-    return Value(0, {"limit": found.limit, "people": comparison.real.people})
+    equal = len(np.unique(person_of(comparison.real)[equal_rows(comparison)[0]]))
+    return Value(0, {"limit": found.limit, "people": people, "equal": equal})
 
 
-def matched_people(links: Links, matches: Pairs) -> Integers:
-    people: Integers = links.everyone.person[links.real.row[matches.first]]
-    return people
+def equal_rows(comparison: Comparison) -> tuple[Integers, Integers]:
+    """Real and synthetic rows that are equal, if no two real people's are.
+
+    A few prove nothing, as one person may be in the source twice, but the holder should look.
+    """
+    for view in views(comparison)[:1]:
+        if (links := view.links).real.holders.max() == 1:
+            theirs = np.flatnonzero(links.original >= 0)
+            theirs = theirs[links.real.person[links.original[theirs]] < links.everyone.members]
+            real, synthetic = links.real.row[links.original[theirs]], links.synthetic.row[theirs]
+            is_equal = np.ones(len(real), bool)
+            for own, made in zip(comparison.real.values, comparison.synthetic.values, strict=True):
+                is_equal &= np.isclose(own[real], made[synthetic], rtol=0, atol=0, equal_nan=True)
+            return real[is_equal], synthetic[is_equal]
+    return np.empty(0, int), np.empty(0, int)
+
+
+def matched_rows(comparison: Comparison) -> tuple[Integers, Integers]:
+    """A real row and a synthetic one for each match. A history stands as its person's first row."""
+    found = copies(comparison)
+    assert found.view
+    assert found.matches
+    links, matches = found.view.links, found.matches.take(np.argsort(-found.matches.scores))
+    real = links.real.row[matches.first]
+    synthetic = links.synthetic.row[matches.second - len(links.real.row)]
+    if not found.view.of_histories:
+        return real, synthetic
+    own, theirs = (
+        np.unique(person_of(it), return_index=True)[1]
+        for it in (comparison.real, comparison.synthetic)
+    )
+    return own[real], theirs[synthetic]
 
 
 @cached
@@ -75,8 +111,10 @@ def copies(comparison: Comparison) -> Copies:
             count, bar = bounds.excess(test.hits.scores, bars)
             if count > best.people:
                 best = Copies(count, view, test.hits.take(test.hits.scores > bar), None)
-            if view.reading in (Reading.ROWS, Reading.HISTORIES):
-                limits.append(_fewest_caught(test.planted, bars))
+            if view.reading is Reading.SHARP:
+                limits.append(_fewest_caught(planted(view.links, test), bars))
+        if view.reading is Reading.BLURRED:
+            continue
         count, matches, limit = _equal_counts(view.links, alpha * _WHOLE_TABLE * view.share)
         limits.append(limit)
         if count > best.people:
@@ -84,17 +122,17 @@ def copies(comparison: Comparison) -> Copies:
     return best._replace(limit=min(filter(None, limits), default=None))
 
 
-def _fewest_caught(planted: Floats, bars: bounds.Bars) -> int | None:
+def _fewest_caught(scores: Floats, bars: bounds.Bars) -> int | None:
     """How many people must be drawn for their copies to pass a bar, with no help from chance.
 
     Every member was planted once, so this follows from the share of them who pass each bar.
     """
-    passing, needed = bars.passed_by(planted), np.floor(bars.allowed) + 1
+    passing, needed = bars.passed_by(scores), np.floor(bars.allowed) + 1
     if not (enough := passing >= needed).any():
         return None
-    shares = np.minimum(passing[enough] / len(planted), 1 - 1e-9)
+    shares = np.minimum(passing[enough] / len(scores), 1 - 1e-9)
     drawn = special.bdtrin(needed[enough] - 1, 1 - _POWER, shares)
-    return min(math.ceil(drawn.min()), len(planted))
+    return min(math.ceil(drawn.min()), len(scores))
 
 
 def _equal_counts(links: Links, alpha: float) -> tuple[int, Pairs, int | None]:

@@ -1,4 +1,4 @@
-"""Strikingly close pairs of records, counted against three yardsticks of chance.
+"""Strikingly close pairs of records, counted against two yardsticks of chance.
 
 A pair's lead is how much closer its two records are than either is to a third. A hit is a member
 beside a synthetic record. The yardsticks differ in which other pairs they count as misses.
@@ -15,6 +15,9 @@ from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.privacy.leaks.links import Links
 from sdgrank.metrics.privacy.leaks.population import drifted
+
+_POWER = 3
+"""Two outliers can have a great lead and still differ much, which a copy does not."""
 
 
 class Pairs(NamedTuple):
@@ -34,33 +37,36 @@ class Evidence(NamedTuple):
     misses: Floats
     odds: float
     """Of a hit, at most, if there is no leak."""
-    planted: Floats
-    """For each member, what a verbatim copy of them would score."""
+    rivals: Singles
+    """For each real record, the cost that a copy's lead would be measured from."""
     share: float
     """Of the false alarms."""
 
 
 def evidence(links: Links) -> Iterator[Evidence]:
     everyone, size = links.everyone, len(links.real.row)
-    is_random = everyone.strangers > 0 and not drifted(everyone)
-    members = everyone.members / everyone.people if is_random else 1.0
-    to_real = links.matches.cost[:size, REAL, 0]
-    planted = _planted(links, to_real)
+    # If the holdout is a random part of the people, chance finds them as often as members.
+    members = 1.0 if drifted(everyone) else everyone.members / everyone.people
+    ratio = 2 * len(links.synthetic.of_row) / len(links.real.of_row)
+    pooled_odds, real_odds = members / (2 - members), ratio * members / (1 + ratio * (1 - members))
+    share = 0.75 if pooled_odds < real_odds else 0.25  # Lower odds need fewer hits.
+    to_real, to_synthetic = (links.matches.cost[:size, it, 0] for it in (REAL, SYNTHETIC))
 
     hits, misses = _pooled(links)
-    to_any = np.minimum(to_real, links.matches.cost[:size, SYNTHETIC, 0])
-    yield Evidence(hits, misses, members / (2 - members), _planted(links, to_any), 0.4)
+    yield Evidence(hits, misses, pooled_odds, np.minimum(to_real, to_synthetic), share)
 
-    cross = _closest_real(links)
-    hits, to_holdout = _by_membership(links, cross)
-    ratio = 2 * len(links.synthetic.of_row) / len(links.real.of_row)
-    odds = ratio * members / (1 + ratio * (1 - members))
+    hits, to_holdout = _by_membership(links, _closest_real(links))
     misses = np.append(_among_real(links), _each_person_once(links, to_holdout).scores)
-    yield Evidence(hits, misses, odds, planted, 0.4 if is_random else 0.6)
+    yield Evidence(hits, misses, real_odds, to_real, 1 - share)
 
-    if is_random:
-        misses = _each_person_once(links, to_holdout).scores
-        yield Evidence(hits, misses, everyone.members / everyone.strangers, planted, 0.2)
+
+def planted(links: Links, test: Evidence) -> Floats:
+    """For each member, what a verbatim copy of them would score."""
+    own = np.flatnonzero(links.real.person < links.everyone.members)
+    copies = _scored(links, own, own, links.copy_cost[own], test.rivals[own])
+    scores = np.zeros(links.everyone.members)
+    np.maximum.at(scores, links.real.person[copies.first], copies.scores)
+    return scores
 
 
 def _pooled(links: Links) -> tuple[Pairs, Floats]:
@@ -69,9 +75,9 @@ def _pooled(links: Links) -> tuple[Pairs, Floats]:
     Two samples that were drawn independently put a real record beside a synthetic one in at most
     half of such pairs, however they differ in size and distribution (Henze and Penrose 1999).
     """
-    (cost, partner), size = links.matches, len(links.real.row)
+    (cost, partner, _), size = links.matches, len(links.real.row)
     is_synthetic = cost[:, SYNTHETIC, 0] < cost[:, REAL, 0]
-    closest = np.where(is_synthetic, partner[:, SYNTHETIC, 0], partner[:, REAL, 0])
+    closest = np.where(is_synthetic, partner[:, SYNTHETIC], partner[:, REAL])
     best = np.minimum(cost[:, SYNTHETIC, 0], cost[:, REAL, 0])
     rival = np.where(
         is_synthetic,
@@ -98,17 +104,17 @@ def _pooled(links: Links) -> tuple[Pairs, Floats]:
 
 def _closest_real(links: Links) -> Pairs:
     """Each synthetic record and the closest real one, whatever the other synthetic ones are."""
-    (cost, partner), size = links.matches, len(links.real.row)
-    theirs = size + np.flatnonzero(links.real.holders[partner[size:, REAL, 0]] == 1)
-    real = partner[theirs, REAL, 0]
+    (cost, partner, _), size = links.matches, len(links.real.row)
+    theirs = size + np.flatnonzero(links.real.holders[partner[size:, REAL]] == 1)
+    real = partner[theirs, REAL]
     rival = np.minimum(cost[real, REAL, 0], cost[theirs, REAL, 1])
     return _scored(links, real, theirs, cost[theirs, REAL, 0], rival)
 
 
 def _among_real(links: Links) -> Floats:
     """A fresh row is as likely as a real one to be in such a pair, and each pair has two rows."""
-    (cost, partner), size, holders = links.matches, len(links.real.row), links.real.holders
-    first, second = _mutual(partner[:size, REAL, 0])
+    (cost, partner, _), size, holders = links.matches, len(links.real.row), links.real.holders
+    first, second = _mutual(partner[:size, REAL])
     alone = (holders[first] == 1) & (holders[second] == 1)
     first, second, twins = first[alone], second[alone], np.flatnonzero(holders == 2)
     rival = np.minimum(cost[first, REAL, 1], cost[second, REAL, 1])
@@ -117,22 +123,14 @@ def _among_real(links: Links) -> Floats:
     return np.append(_each_couple_once(links, pairs), shared.scores)
 
 
-def _planted(links: Links, rivals: Singles) -> Floats:
-    own = np.flatnonzero(links.real.person < links.everyone.members)
-    copies = _scored(links, own, own, links.copy_cost[own], rivals[own])
-    scores = np.zeros(links.everyone.members)
-    np.maximum.at(scores, links.real.person[copies.first], copies.scores)
-    return scores
-
-
 def _scored(
     links: Links, first: Integers, second: Integers, cost: Singles, rival: Singles
 ) -> Pairs:
-    """The lead, times the share of the way from the rival to a verbatim copy that it covers."""
+    """The lead, weighted by how much of the way from the rival to a verbatim copy it covers."""
     kept = (cost < rival) & (rival < NO_MATCH)
     first, second, rival = first[kept], second[kept], rival[kept].astype(np.float64)
     lead, floor = rival - cost[kept], (links.copy_cost[first] + links.copy_cost[second]) / 2
-    return Pairs(first, second, lead * lead / np.maximum(rival - floor, lead))
+    return Pairs(first, second, lead * (lead / np.maximum(rival - floor, lead)) ** _POWER)
 
 
 def _mutual(closest: Integers) -> tuple[Integers, Integers]:

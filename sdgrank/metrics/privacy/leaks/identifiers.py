@@ -1,7 +1,7 @@
 """Names, numbers and free text of real people that reappear in the synthetic table."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.table import Integers, Table, person_of
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks import bounds
+from sdgrank.metrics.privacy.leaks.groups import most_exposed
 from sdgrank.metrics.privacy.leaks.population import RUNNING_DENSITY, holders, is_key, population
 from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeric, numbers_of
 
@@ -48,13 +49,13 @@ def leaked_identifiers(comparison: Comparison) -> Value:
     if not counts and not all(leak.is_testable for leak in found):
         reason = "a few real identifiers reappear, and the tables are too small to rule out chance"
         raise UndefinedError(reason, Cause.TOO_SMALL)
-    person = person_of(comparison.real)
-    people = [
-        it.values - len(np.unique(it.synthetic_rows)) + len(np.unique(person[it.real_rows]))
-        for it in found
-        if it.values
-    ]
-    details = {"columns": counts, "tested": len(found), "people": max([bool(counts), *people]) + 0}
+    details: dict[str, Any] = {"columns": counts, "tested": len(found)}
+    if counts:
+        worst = max(found, key=lambda leak: leak.values)
+        people = np.unique(person_of(comparison.real)[worst.real_rows])
+        by_chance = len(np.unique(worst.synthetic_rows)) - worst.values
+        details["exposed"] = max(len(people) - by_chance, 1)
+        details["groups"] = most_exposed(comparison.real, people)
     return Value(sum(counts.values()), details)
 
 
@@ -99,24 +100,39 @@ def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Le
         bounds.allowed(np.array([twins]), ratio, alpha / 3)[0],
         _guessable(comparison.real, name, len(theirs.texts), alpha / 3),
     )
-    # Where the real values are a part of some list, a generator may know the list.
-    if (holdout := comparison.real_data.held_out) is not None and has_column(holdout, name):
-        others = _values(holdout, name)
-        is_own = (others.holders == 1) & ~_among(others.texts, own.texts)
-        seen = np.count_nonzero(is_own & _among(others.texts, theirs.texts))
-        by_chance = max(
-            by_chance, seen * np.count_nonzero(own.holders == 1) / max(is_own.sum(), 1) * 1.5
-        )
+    is_testable = 2 * hits < min(len(own.texts), len(theirs.texts)) or hits < 2 * twins + 2
+    if hits > by_chance or not is_testable:
+        # Keys are dealt out once each, so they have no twins however few there are to deal.
+        from_list = _drawn_from_list(comparison.real_data, name, theirs, alpha)
+        by_chance, is_testable = max(by_chance, from_list), is_testable or from_list > 0
     real_rows = np.flatnonzero(np.append(is_hit, False)[own.of_row])
     row_of = np.empty(len(theirs.texts) + 1, np.int64)
     row_of[theirs.of_row[::-1]] = np.arange(len(theirs.of_row))[::-1]
-    is_testable = 2 * hits < min(len(own.texts), len(theirs.texts)) or hits < 2 * twins + 2
     count = max(math.ceil(hits - by_chance), 0)
     return Leak(name, count, real_rows, row_of[places[own.of_row[real_rows]]], is_testable)
 
 
-def _among(texts: pa.Array, others: pa.Array) -> np.ndarray:
-    return np.asarray(pc.is_in(texts, others).to_numpy(zero_copy_only=False))
+def _drawn_from_list(real_data: RealData, name: str, theirs: Values, alpha: float) -> float:
+    """The hits that chance can give, judged by how often values of no member turn up.
+
+    Those are the members' values with another last digit, and the holdout's. But a table that has
+    most of the holdout's values too was given everybody's.
+    """
+    own = _values(real_data.real, name).texts
+    numbered = own.filter(pc.match_substring_regex(own, r"\d$"))
+    last = pc.utf8_slice_codeunits(numbered, -1).cast(pa.int8()).to_numpy() ^ 1
+    changed = pa.array(last).cast(pa.large_string())
+    head, nothing = pc.utf8_slice_codeunits(numbered, 0, -1), pa.scalar("", pa.large_string())
+    decoys = [(pc.binary_join_element_wise(head, changed, nothing), 1.0)]
+    if real_data.held_out is not None and has_column(real_data.held_out, name):
+        decoys.append((_values(real_data.held_out, name).texts, 0.5))
+    allowed = 0.0
+    for texts, most in decoys:
+        others = texts.filter(pc.invert(pc.is_in(texts, own)))
+        if 0 < (seen := pc.is_in(others, theirs.texts).true_count) <= most * len(others):
+            odds = len(own) / len(others)
+            allowed = max(allowed, bounds.allowed(np.array([seen]), odds, alpha)[0])
+    return allowed
 
 
 def _guessable(real: Table, name: str, guesses: int, alpha: float) -> float:

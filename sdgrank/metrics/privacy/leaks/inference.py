@@ -13,7 +13,7 @@ from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.advantage import LARGEST_MARGIN
 from sdgrank.metrics.privacy.leaks.alignment import as_written
-from sdgrank.metrics.privacy.leaks.links import Links
+from sdgrank.metrics.privacy.leaks.links import Links, Search, link
 from sdgrank.metrics.privacy.leaks.population import (
     Axis,
     Population,
@@ -22,9 +22,10 @@ from sdgrank.metrics.privacy.leaks.population import (
     drifted,
     population,
 )
-from sdgrank.metrics.privacy.leaks.views import linked
+from sdgrank.metrics.privacy.leaks.views import compared, written_fields
 
 _MOST_CLASSES = 10
+_SEARCH = Search(0, (4, 16))
 
 
 def inference(comparison: Comparison) -> Value:
@@ -41,7 +42,7 @@ def inference(comparison: Comparison) -> Value:
         classes = _classes(column)
         truth, made = (
             classes[column.levels],
-            classes[as_written(column, comparison.synthetic, name)],
+            classes[as_written(column, comparison.synthetic, name).levels],
         )
         for knows, links in attackers.items():
             gain, spread, smallest = _gain(everyone, truth, _guesses(links, made) == truth)
@@ -52,7 +53,7 @@ def inference(comparison: Comparison) -> Value:
         reason = "the real data and the holdout have too few people in the sensitive classes"
         raise UndefinedError(reason, Cause.TOO_SMALL)
     details = {"column": name, "knowing": knows, "observed": gain, "margin": margin}
-    return Value(max(bound, 0), details | {"people": max(math.ceil(bound * smallest), 0)})
+    return Value(max(bound, 0), details | {"exposed": max(math.ceil(bound * smallest), 0)})
 
 
 def _attackers(comparison: Comparison) -> Iterator[tuple[str, Links]]:
@@ -63,8 +64,8 @@ def _attackers(comparison: Comparison) -> Iterator[tuple[str, Links]]:
         unknown = set(attributes(everyone)) - set(roles.quasi_identifiers)
         choices.setdefault(hidden | unknown, "the quasi-identifiers")
     for without, knows in choices.items():
-        if links := linked(comparison, without, False):
-            yield knows, links
+        if fields := compared(written_fields(comparison), without):
+            yield knows, link(everyone, comparison.synthetic, fields, _SEARCH, comparison.seed)
 
 
 def _classes(column: Axis) -> Integers:
@@ -87,7 +88,7 @@ def _guesses(links: Links, made: Integers) -> Integers:
     best = np.maximum.reduceat(shares, np.flatnonzero(np.diff(records, prepend=-1)))
     winners = np.flatnonzero(shares == best[records])
     guess = votes[winners[np.diff(records[winners], prepend=-1) > 0]]
-    closest = (links.matches.partner[:size, SYNTHETIC, 0] - size).clip(0)
+    closest = (links.matches.partner[:size, SYNTHETIC] - size).clip(0)
     guesses: Integers = guess[closest][links.real.of_row]
     return guesses
 

@@ -1,6 +1,6 @@
 """Every distinct row, real or synthetic, linked to its closest rows of each kind."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,17 @@ from sdgrank.metrics.algorithms.linkage import (
 from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
-from sdgrank.metrics.privacy.leaks.population import Axis, Population, axis, holders
+from sdgrank.metrics.privacy.leaks.alignment import Field
+from sdgrank.metrics.privacy.leaks.population import Axis, Population, attributes, axis, holders
+
+_CATEGORY_GAP = 8
+"""Two categories lie this many times their size apart, so that differing earns next to nothing."""
+
+
+class Search(NamedTuple):
+    blur: float
+    """Measurements within so many standard deviations of each other count as equal."""
+    passes: tuple[int, ...]
 
 
 class Records(NamedTuple):
@@ -49,69 +59,82 @@ class Links(NamedTuple):
     """For each synthetic record, the real one that it equals, or -1."""
 
 
-def link(everyone: Population, synthetic: Table, cells: Mapping[str, Integers], seed: int) -> Links:
-    """`cells` has the synthetic levels of the columns to compare."""
-    real = _real_records(everyone, tuple(cells))
-    theirs = _records(list(cells.values()), person_of(synthetic))
+def link(
+    everyone: Population, synthetic: Table, fields: Sequence[Field], search: Search, seed: int
+) -> Links:
+    axes = [field.axis for field in fields]
+    if axes == [axis(everyone, name) for name in attributes(everyone)]:
+        real = _whole_records(everyone)
+    else:
+        real = _records([it.levels for it in axes], everyone.person)
+    theirs = _records([field.levels for field in fields], person_of(synthetic))
     size, total = len(real.row), len(everyone.person)
-    spans = np.empty((size + len(theirs.row), len(cells), 2), np.float32)
+    spans = np.empty((size + len(theirs.row), len(fields), 2), np.float32)
+    marks, shares = np.empty(spans.shape[:2], np.uint16), np.empty((len(fields), MARKS))
     copy_cost, twin_cost = np.zeros((2, len(spans)), np.float32)
     whole = spans.view(np.uint64)[:, :, 0]  # Moves both ends of a span at once.
-    for place, name in enumerate(cells):
-        column = axis(everyone, name)
-        own, made = column.levels[real.row], cells[name][theirs.row]
-        narrow, wide = _spans(column, made)
-        whole[:size, place] = narrow.view(np.uint64)[own, 0]
-        whole[size:, place] = wide.view(np.uint64)[made, 0]
-        costs = [span_costs((it[:, 1] - it[:, 0]).clip(1, total)) for it in (narrow, wide)]
-        twin_cost[:size] += costs[0][own]
-        copy_cost[:size] += costs[1][own]
-        copy_cost[size:] += costs[1][made]
+    for place, field in enumerate(fields):
+        levels = np.concatenate([field.axis.levels[real.row], field.levels[theirs.row]])
+        narrow, wide = _spans(field.axis, levels[size:], search.blur)
+        by_level, shares[place] = _marks(field.axis)
+        whole[:size, place] = narrow.view(np.uint64).take(levels[:size])
+        whole[size:, place] = wide.view(np.uint64).take(levels[size:])
+        marks[:, place] = by_level.take(levels)
+        twin_cost[:size] += _costs(narrow, total).take(levels[:size])
+        copy_cost += _costs(wide, total).take(levels)
     twin_cost[size:] = copy_cost[size:]
-    shares = np.array([_shares(everyone, name) for name in cells])
     person = np.concatenate([real.person, real.person.max() + 1 + theirs.person])
-    matches = best_matches(Rows(spans, float(total), shares, person, size), seed)
+    rows = Rows(spans, float(total), marks, shares, person, size)
+    matches = best_matches(rows, search.passes, seed)
     places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
     original = np.where(real.hashes[places] == theirs.hashes, places, -1)
     return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original)
 
 
-@cached
-def _shares(everyone: Population, name: str) -> Floats:
-    shares = axis(everyone, name).rows / len(everyone.person)
-    ends, marks = np.cumsum(shares), np.arange(MARKS) / MARKS
-    level = np.searchsorted(ends[:-1], marks + 0.5 / MARKS)
-    is_common = (shares[level] > 1 / MARKS)[:, None]
-    own = np.column_stack([ends[level] - shares[level], shares[level]])
-    return np.where(is_common, own, np.column_stack([marks, np.full(MARKS, 1 / MARKS)]))
+def _costs(spans: Singles, total: int) -> Singles:
+    return span_costs((spans[:, 1] - spans[:, 0]).clip(1, total))
 
 
-def _spans(column: Axis, synthetic: Integers) -> tuple[Singles, Singles]:
+def _marks(column: Axis) -> tuple[NDArray[np.uint16], Floats]:
+    """Each level's mark, and each mark's share. A common value has a mark to itself."""
+    shares = np.append(column.rows, 0) / len(column.levels)
+    marks = np.minimum((np.cumsum(shares) - shares) * MARKS + 0.5, MARKS - 1).astype(np.uint16)
+    return marks, np.bincount(marks, shares, MARKS).astype(np.float64)
+
+
+def _spans(column: Axis, synthetic: Integers, blur: float) -> tuple[Singles, Singles]:
     """Each level's span for a real row and for a synthetic one. The last level matches nothing."""
-    total = len(column.levels)
-    high = np.cumsum(column.rows, dtype=np.float64)
-    high[0] -= total
-    low = high - column.rows
+    total, rows = len(column.levels), column.rows.astype(np.float64)
+    gaps = np.minimum(rows * _CATEGORY_GAP, total) if column.numbers is None else 0
+    high = np.cumsum(rows + gaps) - gaps
+    high[0] -= total  # A missing value is near no other.
+    low = high - rows
+    if blur and column.numbers is not None and column.is_measurement:
+        scaled = column.numbers / np.abs(column.numbers).max()
+        mean = np.average(scaled, weights=rows[1:])
+        reach = blur * np.sqrt(np.average((scaled - mean) ** 2, weights=rows[1:]))
+        low[1:] = low[1:][np.searchsorted(scaled, scaled - reach)]
+        high[1:] = high[1:][np.searchsorted(scaled, scaled + reach, "right") - 1]
     # Two real people who agree both count towards their span, so a synthetic one counts too.
     # Otherwise a generator that reuses single real values would seem to copy people.
-    widths = column.rows + column.rows / column.people.clip(1)
+    widths = high - low + rows / column.people.clip(1)
     # A value that stands for many, such as a rounded or a filled-in one, is worth its own share.
     counts = np.bincount(synthetic, minlength=len(widths) + 1)[:-1]
     scale = total / len(synthetic)
     widths = np.where(counts > 2 * widths / scale + 10, counts * scale, widths)
-    margin = np.round(widths - column.rows) / 2
+    margin = np.round(widths - (high - low)) / 2
     spans = np.empty((2, len(widths) + 1, 2), np.float32)
     spans[0, :-1, 0], spans[1, :-1, 0] = low, low - margin
     spans[0, :-1, 1], spans[1, :-1, 1] = high, high + margin
     spans[:, -1] = 0, total
-    if total > 2**23:  # Past this, single precision could round a span to nothing.
+    if high[-1] > 2**23:  # Past this, single precision could round a span to nothing.
         spans[..., 1] = np.maximum(spans[..., 1], np.nextafter(spans[..., 0], np.inf))
     return spans[0], spans[1]
 
 
 @cached
-def _real_records(everyone: Population, names: tuple[str, ...]) -> Records:
-    return _records([axis(everyone, name).levels for name in names], everyone.person)
+def _whole_records(everyone: Population) -> Records:
+    return _records([axis(everyone, it).levels for it in attributes(everyone)], everyone.person)
 
 
 def _records(columns: list[Integers], person: Integers) -> Records:

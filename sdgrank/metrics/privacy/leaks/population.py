@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,12 +22,14 @@ from sdgrank.tables.microdata.roles import Kind
 
 RUNNING_DENSITY = 0.05
 """Distinct whole numbers that fill this share of their range are running numbers."""
+_FEW_NUMBERS = 10
 _OWN_TEXTS = 0.9
 _KEY_DIGITS = 5
 _DRIFT_LEVEL = 0.001
 
 
-class Axis(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Axis:
     """One column's distinct real values in order. Level 0 is the missing value."""
 
     numbers: Floats | None
@@ -40,6 +41,19 @@ class Axis(NamedTuple):
     people: Numbers
     levels: Integers
     """By row."""
+
+    @classmethod
+    def of(cls, values: Floats | pa.Array, levels: Integers, everyone: "Population") -> "Axis":
+        numbers, texts = (values, None) if isinstance(values, np.ndarray) else (None, values)
+        size = len(values) + (texts is None)
+        rows = people = np.bincount(levels, minlength=size).astype(np.int32)
+        if everyone.people < len(levels):
+            people = holders(levels, everyone.person, size)
+        return cls(numbers, texts, rows, people, levels.astype(np.min_scalar_type(size)))
+
+    @property
+    def is_measurement(self) -> bool:
+        return self.numbers is not None and len(self.numbers) > _FEW_NUMBERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +90,10 @@ def population(real_data: RealData) -> Population:
 
 @cached
 def axis(everyone: Population, name: str) -> Axis:
-    numbers = texts = None
     if _holds_numbers(everyone.tables, name):
-        numbers, levels = _by_size(np.concatenate([numbers_of(it, name) for it in everyone.tables]))
-        size = len(numbers) + 1
-    else:
-        texts, levels = _by_frequency([dictionary(table, name) for table in everyone.tables])
-        size = len(texts)
-    rows = people = np.bincount(levels, minlength=size).astype(np.int32)
-    if everyone.people < len(levels):
-        people = holders(levels, everyone.person, size)
-    return Axis(numbers, texts, rows, people, levels.astype(np.min_scalar_type(size)))
+        values = np.concatenate([numbers_of(table, name) for table in everyone.tables])
+        return Axis.of(*_by_size(values), everyone)
+    return Axis.of(*_by_frequency([dictionary(it, name) for it in everyone.tables]), everyone)
 
 
 def holders(levels: Integers, person: Integers, size: int) -> Numbers:

@@ -1,37 +1,38 @@
-"""The ways in which a synthetic table is read before it is linked to the real one."""
+"""The ways in which a synthetic table is read and linked to the real one."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.table import Integers
-from sdgrank.metrics.privacy.leaks.alignment import as_written, difference, realigned
+from sdgrank.metrics.privacy.leaks.alignment import Field, as_written, realigned
 from sdgrank.metrics.privacy.leaks.histories import whole_histories
-from sdgrank.metrics.privacy.leaks.links import Links, link
+from sdgrank.metrics.privacy.leaks.links import Links, Search, link
 from sdgrank.metrics.privacy.leaks.population import attributes, axis, drifted, population
 from sdgrank.metrics.privacy.leaks.text import has_column
 
-Cells = dict[str, Integers]
-"""By column, the synthetic rows' levels."""
-
-_NEGLIGIBLE = 0.02
-"""A column is left as it is written if its distribution is this close to the real one."""
-
 
 class Reading(StrEnum):
-    ROWS = "rows"
-    REALIGNED = "realigned rows"
-    HISTORIES = "histories"
-    REALIGNED_HISTORIES = "realigned histories"
+    SHARP = "sharp"
+    """Exact agreement counts most, which finds copies with a few cells changed."""
+    BLURRED = "blurred"
+    """Nearness in many measurements counts most, which finds copies with noise."""
+    REALIGNED = "realigned"
+    """Rounding, shifts, other units and other codes are undone first."""
 
 
-_WEIGHTS = dict(zip(Reading, (6, 1, 6, 1), strict=True))
-"""A disguise changes the whole table, which is a large leak and needs little of `alpha`."""
+# A disguise changes the whole table. So large a leak needs few passes, and little of `alpha`.
+_SEARCHES = {
+    Reading.SHARP: Search(0, (16, 64, 8, 64, 16)),
+    Reading.BLURRED: Search(0.03, (4, 8, 4, 6)),
+    Reading.REALIGNED: Search(0.005, (4, 16)),
+}
+_SHARES = {Reading.SHARP: 0.6, Reading.BLURRED: 0.35, Reading.REALIGNED: 0.05}
 
 
 class View(NamedTuple):
     reading: Reading
+    of_histories: bool
     links: Links
     share: float
     """Of the false alarms that a test may raise."""
@@ -39,56 +40,37 @@ class View(NamedTuple):
 
 def views(comparison: Comparison, *, like_holdout: bool = False) -> list[View]:
     """With `like_holdout`, only by the columns in which members and holdout are alike."""
-    subjects = [(comparison, Reading.ROWS, Reading.REALIGNED)]
-    if histories := whole_histories(comparison):
-        subjects.append((histories, Reading.HISTORIES, Reading.REALIGNED_HISTORIES))
-    total = sum(_WEIGHTS[reading] for _, *readings in subjects for reading in readings)
-    found = []
-    for subject, *readings in subjects:
+    subjects, found = list(filter(None, (comparison, whole_histories(comparison)))), []
+    for subject in subjects:
         without = drifted(population(subject.real_data)) if like_holdout else frozenset()
-        for reading, is_realigned in zip(readings, (False, True), strict=True):
-            if links := linked(subject, without, is_realigned):
-                found.append(View(reading, links, _WEIGHTS[reading] / total))
+        for reading, share in _SHARES.items():
+            if links := _linked(subject, reading, without):
+                found.append(View(reading, subject is not comparison, links, share / len(subjects)))
     return found
 
 
 @cached
-def linked(comparison: Comparison, without: frozenset[str], is_realigned: bool, /) -> Links | None:
-    """None if no column is left, or if realigning changes nothing."""
-    cells = _realigned_cells(comparison) if is_realigned else written_cells(comparison)
-    kept = {name: levels for name, levels in cells.items() if name not in without}
-    everyone = population(comparison.real_data)
-    return link(everyone, comparison.synthetic, kept, comparison.seed) if kept else None
-
-
-@cached
-def written_cells(comparison: Comparison) -> Cells:
-    """A column that was blanked would only put every synthetic row far from every real one."""
+def written_fields(comparison: Comparison) -> dict[str, Field]:
     everyone, synthetic = population(comparison.real_data), comparison.synthetic
     names = [name for name in attributes(everyone) if has_column(synthetic, name)]
-    cells = {name: as_written(axis(everyone, name), synthetic, name) for name in names}
-    return {
-        name: levels
-        for name, levels in cells.items()
-        if levels.min() < levels.max()
-        or (
-            axis(everyone, name).rows.max() > len(everyone.person) / 2
-            and levels[0] == axis(everyone, name).rows.argmax()
-        )
-    }
+    return {name: as_written(axis(everyone, name), synthetic, name) for name in names}
+
+
+def compared(fields: dict[str, Field], without: frozenset[str]) -> list[Field]:
+    """A column that was blanked would only put every synthetic row far from every real one."""
+    return [it for name, it in fields.items() if name not in without and not it.is_blank]
 
 
 @cached
-def _realigned_cells(comparison: Comparison) -> Cells:
+def _linked(comparison: Comparison, reading: Reading, without: frozenset[str]) -> Links | None:
+    """None if no column is left, or if the reading changes nothing."""
     everyone, synthetic = population(comparison.real_data), comparison.synthetic
-    written, cells = written_cells(comparison), {}
-    for name in attributes(everyone):
-        if not has_column(synthetic, name):
-            continue
-        column = axis(everyone, name)
-        levels = written[name] if name in written else as_written(column, synthetic, name)
-        if difference(column, levels) > _NEGLIGIBLE:
-            levels = realigned(column, synthetic, name, levels)
-        if levels is written.get(name) or levels.min() < levels.max():
-            cells[name] = levels
-    return {} if all(it is written.get(name) for name, it in cells.items()) else cells
+    fields = written = written_fields(comparison)
+    if reading is Reading.REALIGNED:
+        fields = {name: realigned(everyone, it, synthetic, name) for name, it in written.items()}
+        if all(it is written[name] for name, it in fields.items()):
+            return None
+    kept = compared(fields, without)
+    if not any(it.axis.is_measurement or reading is not Reading.BLURRED for it in kept):
+        return None
+    return link(everyone, synthetic, kept, _SEARCHES[reading], comparison.seed)

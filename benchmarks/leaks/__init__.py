@@ -1,0 +1,1 @@
+"""The leak tests on planted leaks and honest tables, beside peers, and their speed."""
