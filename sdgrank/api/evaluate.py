@@ -121,6 +121,7 @@ def evaluate(
     jobs: int | None = None,
     charts: bool | None = None,
     check: str | os.PathLike[str] | None = None,
+    exposed: str | os.PathLike[str] | None = None,
     observer: Observer | None = None,
     **columns: Any,
 ) -> EvaluationResult:
@@ -133,6 +134,7 @@ def evaluate(
     `metrics` may hold functions that `sdgrank.metric` decorates, and `plugins` files of them.
     `charts` keeps what `to_html` draws; it is on unless `metrics` are named. `check` names a table
     that was computed before, which gives the metrics and the seed, and is compared with the result.
+    `exposed` names a private folder for the numbers of the real rows that each table exposes.
     The other keywords are the keys of a spec's `columns`: `person`, `order`, `weight`,
     `quasi_identifiers`, `sensitive`, `protected`, `ignore`, `missing`, `types` and `formats`.
     """
@@ -155,10 +157,14 @@ def evaluate(
         seed = seed or recorded.seed
         references &= recorded.has_references
 
+    finishers: list[engine.Finisher] = []
+    if exposed is not None:
+        from sdgrank.evaluation.exposed import ExposedRows  # It loads Numba.
+
+        finishers.append(ExposedRows(Path(exposed), real, tables))
     evaluator = prepare(real, holdout, roles, seed, spec=spec)
     observer.typed(evaluator.typing)
     evaluator = checked(evaluator, wanted)
-    finishers = []
     if not (metrics or recorded) if charts is None else charts:
         # The chart of distances takes a search, which is only worth it beside `dcr`.
         searched = wanted is None or any(it.metric.id == "dcr" for it in wanted)

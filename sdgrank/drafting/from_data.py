@@ -12,13 +12,14 @@ from sdgrank.drafting.analyses import analysis_lines, draft_analysis
 from sdgrank.drafting.anchors import has_relationships, has_trends, no_skill_value
 from sdgrank.drafting.columns import column_lines
 from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
-from sdgrank.drafting.purposes import INDICATORS, MOST_ADVANTAGE, PURPOSES, DraftPurpose
+from sdgrank.drafting.purposes import INDICATORS, PURPOSES, DraftPurpose
 from sdgrank.drafting.rules import draft_rules, rule_lines
 from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.metric import RANDOM_VALUES, Metric, Need
 from sdgrank.metrics.registry import METRICS
+from sdgrank.ranking.leak_verdict import ALLOWANCES
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.spec.model import Analysis
 from sdgrank.spec.write import inline
@@ -31,7 +32,14 @@ _RELATIONSHIPS = {
     "linked_dependence": "tables",
     "transitions": "a person’s rows",
 }
-GATES = ("copied_people", "leaked_identifiers")
+GATES = {
+    "copied_people": "nobody reappears, whole, in part or with noise",
+    "leaked_identifiers": "no real name or number reappears",
+}
+_PUBLIC_GATES = {
+    "membership_advantage": "outsiders cannot tell who took part",
+    "inference": "taking part gives no sensitive fact away",
+}
 
 
 def draft_for_data(
@@ -127,16 +135,9 @@ def _purpose_lines(purpose: DraftPurpose, metrics: Mapping[str, Json]) -> Iterat
 def _requirements(
     purpose: DraftPurpose, metrics: Mapping[str, Json]
 ) -> Iterator[tuple[str, Json, str]]:
-    gates = {
-        "copied_people": ("0", "nobody reappears, whole, in part or with noise"),
-        "leaked_identifiers": ("0", "no real name or number reappears"),
-    }
-    if purpose.is_public:
-        gates["membership_advantage"] = MOST_ADVANTAGE, "outsiders cannot tell who took part"
-        gates["inference"] = MOST_ADVANTAGE, "taking part gives no sensitive fact away"
-    yield from (
-        (name, {"max": most}, why) for name, (most, why) in gates.items() if name in metrics
-    )
+    for name, why in (GATES | (_PUBLIC_GATES if purpose.is_public else {})).items():
+        if name in metrics:
+            yield name, {"max": fraction_text(ALLOWANCES[name])}, why
     if (worst := metrics["hellinger"]["worst"]) != "1":
         yield "hellinger", {"max": worst}, "better than random values"
     if "key_integrity" in metrics:

@@ -4,9 +4,6 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-MOST_ADVANTAGE = "0.05"
-"""In a public release, an attacker may do this much better than chance at naming members."""
-
 
 class DraftPurpose(NamedTuple):
     name: str

@@ -13,6 +13,7 @@ from sdgrank.evaluation.subsamples import SUBSAMPLES, mean_value, measure_each
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.metric import Cause, Family, Fresh, Need, Request, Value
 from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
+from sdgrank.spec.model import Spec
 
 _MANY_PEOPLE = 20_000
 """Past this, a third varies so little that three of them fix the mean."""
@@ -31,19 +32,40 @@ def reference_steps(
 
     for name in names:
         row = Row(name, evaluator.real, {}, reference=True)
+        wanted = [it for it in requests if _is_wanted(real_data, name, it)]
         if name == COPY:
-            yield from steps(row, references.copy_of_real, requests)
+            yield from steps(row, references.copy_of_real, wanted)
         elif name == INDEPENDENT:
-            useful = [it for it in requests if it.metric.family is not Family.PRIVACY]
-            yield from steps(row, references.independent_columns, useful)
-            yield partial(_blank, row, [it for it in requests if it not in useful])
+            yield from steps(row, references.independent_columns, wanted)
         elif name == FRESH:
             row = replace(row, source=evaluator.holdout or evaluator.real)
-            by_table = _fresh_tables(real_data, requests)
+            by_table = _fresh_tables(real_data, wanted)
             yield partial(_from_thirds, row, real_data, by_table.pop(references.thirds, []))
             yield partial(_blank, row, by_table.pop(None, []))
-            for table, wanted in by_table.items():
-                yield from steps(row, table, wanted)
+            for table, its in by_table.items():
+                yield from steps(row, table, its)
+        yield partial(_blank, row, [it for it in requests if it not in wanted])
+
+
+def _is_wanted(real_data: RealData, row: str, request: Request) -> bool:
+    """On a large table, a slow metric is measured only for the rows that its scale rests on."""
+    metric, spec = request.metric, real_data.spec
+    if spec and row in _rows_named(spec, request.name):
+        return True
+    if row == INDEPENDENT and metric.family is Family.PRIVACY:
+        return False
+    is_quick = metric.resampled or real_data.real.people <= _MANY_PEOPLE
+    is_optional = real_data.on_scale or metric.group == "leaks"
+    return is_quick or not is_optional or row in (metric.best, metric.worst)
+
+
+def _rows_named(spec: Spec, column: str) -> Iterator[object]:
+    """As an anchor of this column's metric, or as the row to beat on it."""
+    for name, entry in spec.metrics.items():
+        if entry.column == column:
+            yield from (entry.best, entry.worst)
+            bounds = (purpose.require.get(name) for purpose in spec.purposes.values())
+            yield from (it.beats for it in bounds if it)
 
 
 def _fresh_tables(real_data: RealData, requests: Sequence[Request]) -> dict[Any, list[Request]]:
@@ -74,5 +96,5 @@ def _from_thirds(row: Row, real_data: RealData, requests: Sequence[Request]) -> 
 
 
 def _blank(row: Row, requests: Sequence[Request]) -> Row:
-    blank = Value.undefined("does not apply to this reference row", Cause.NOT_APPLICABLE)
+    blank = Value.undefined("is not measured for this reference row", Cause.NOT_APPLICABLE)
     return replace(row, values={request.name: blank for request in requests})

@@ -144,6 +144,17 @@ def test_a_second_real_table_is_refused(run, command):
     assert "It is given 2 times" in said
 
 
+def test_exposed_rows_are_listed_in_a_private_folder_alone(run, folder):
+    pd.concat([REAL[100:140], GOOD[40:]]).to_csv("good.csv", index=False)
+    assert "good: Leak: at least" in run(*CALL[:2], *CALL[3:], "--exposed", "private").said
+    listed = pd.read_csv("private/good.exposed.csv")
+    assert set(zip(range(102, 142), range(2, 42), strict=True)) <= set(
+        zip(listed.real_row, listed.synthetic_row, strict=True)
+    )
+    assert (folder / "private").stat().st_mode & 0o077 == 0
+    assert "*" in (folder / "private" / ".gitignore").read_text()
+
+
 def test_nothing_is_overwritten_unasked(run, folder):
     run(*QUICK, "-o", "out.csv")
     assert "--force" in run(*QUICK, "-o", "out.csv", status=2).said

@@ -75,6 +75,10 @@ def command(
     check: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Confirm a table that was computed before.")
     ] = None,
+    exposed: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="List the exposed rows by number, in a private folder."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a table that exists.")] = False,
 ) -> None:
     """Test synthetic tables for leaks, and measure them.
@@ -126,11 +130,14 @@ def command(
             jobs=jobs,
             charts=output.format == "html" or keeps_evidence,
             check=check,
+            exposed=exposed,
             observer=Printer(bar),
         )
     if output.file and keeps_evidence:
         result.save_evidence(output.file)
     _write(result, output, details=details)
+    if exposed:
+        tell(f"The exposed rows are listed in {exposed}, which is private. Do not share it.")
     status = max((error.exit_status for error in result.evaluation.errors), default=0)
     raise typer.Exit(status or int(bool(result.check and not result.check.confirmed)))
 
