@@ -42,7 +42,10 @@ def refuse_lfs_pointer(head: bytes, file: str) -> None:
 
 def generator_names(paths: Sequence[Path]) -> dict[Path, str]:
     """A file that holds one generator is named by its stem, or its folder where stems are equal."""
-    stems = {path: Path(path.name.removesuffix(".gz")).stem for path in paths}
+    stems = {
+        path: path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+        for path in paths
+    }
     counts = Counter(stems.values())
     names = {
         path: stem if counts[stem] == 1 else path.absolute().parent.name

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 1000
 
 
+class NoRowsError(InputError):
+    """A table with a header and nothing else."""
+
+
 @dataclass(frozen=True)
 class Data:
     """Cells as they were given: those of a text file are still text."""
@@ -80,7 +84,7 @@ def release_memory() -> None:
 def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
     table = contents.table
     if not table.num_rows:
-        raise InputError(f"{origin} has no rows of data.")
+        raise NoRowsError(f"{origin} has no rows of data.")
     if table.num_columns > MOST_COLUMNS:
         raise InputError(
             f"{origin} has {counted(table.num_columns, 'column')}, "

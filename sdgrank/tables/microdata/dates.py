@@ -79,12 +79,22 @@ def read_dates(
         return replace(parsed, format=shown, latest_year=year if "%y" in formats else None)
 
     sample = spaced(text.filter(~cells.is_missing), _SAMPLE)
-    first = read(format_ or _guess(sample, cells, None))
-    if first.unread is None or (format_ and strict):
+    first = read(format_ or (_guess(sample, cells, None) if strict else None))
+    if first.unread is None:
         return first
+    unread = first.unread.sum() / len(cells.present)
+    if format_ and strict:
+        # The format may have been given for the other tables, beside one that is in ISO 8601.
+        plain = read(None) if unread == 1 else first
+        return replace(plain, format=format_) if plain.unread is None else first
     # The sample may have missed a rare spelling.
     sample += spaced(text.filter(first.unread), _SAMPLE) if len(sample) < len(cells.present) else []
-    guess = _guess(sample, cells, dates.puts_day_first(first.format))
+    try:
+        guess = _guess(sample, cells, dates.puts_day_first(first.format))
+    except InputError:
+        if strict or unread > 0.5:
+            raise
+        return first
     second = first if guess == first.format else read(guess)
     return min(first, second, key=lambda it: int(np.isnan(it.values).sum()))
 

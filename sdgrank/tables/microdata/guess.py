@@ -144,6 +144,7 @@ class Guess:
         """A few stray words must not quietly turn a measurement into hundreds of categories."""
         cells = self._cells
         is_plain = not cells.is_text or all(map(_PLAIN_ISO.fullmatch, cells.sample))
+        why += f", with two-digit years up to {parsed.latest_year}" * bool(parsed.latest_year)
         typing = Typing(cells.name, kind, why, mended=bool(parsed.format) or not is_plain)
         if parsed.unread is None:
             return Reading.of(typing, parsed, cells)
@@ -153,7 +154,7 @@ class Guess:
         refuse_formula_errors(cells)
         words = cells.distinct.filter(parsed.unread)
         if unread <= _MOST_MISSING_SPELLINGS and matches(words, MISSING_MARKERS).all():
-            typing = replace(typing, missing=tuple(sorted(words.to_pylist())), mended=True)
+            typing = replace(typing, missing=tuple(sorted(words.to_pylist())))
             parsed = replace(parsed, unread=None)
         return Reading.of(typing, parsed, cells)
 

@@ -20,12 +20,15 @@ UNNAMED = "Unnamed: "
 """How pandas names a column with no header, which is where it and R write row labels."""
 _NO_HEADER = "the first row looks like data. Add a row of column names, or rename the columns."
 _ROWS_COMPARED = 2000
-_DIGITS = re.compile(r"-?\d+([-.,/: ]\d+)*")
+_DIGITS = re.compile(r"-?\d+([-.,/: ]\d+)*([eE][-+]\d+)?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
 def column_names(header: Sequence[str], origin: str) -> list[str]:
-    names = [cell.strip() or f"{UNNAMED}{index}" for index, cell in enumerate(header)]
+    names = [cell.strip() for cell in header]
+    for index in [index for index, name in enumerate(names) if not name]:
+        # A table that pandas has saved twice has an `Unnamed: 0` already.
+        names[index] = f"{UNNAMED}{index}" + ".1" * (f"{UNNAMED}{index}" in names)
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"{origin} has {count} columns named {quoted(name)}. Rename them.")

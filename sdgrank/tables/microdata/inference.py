@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sdgrank.core.errors import InputError
-from sdgrank.core.phrases import quoted
+from sdgrank.core.phrases import listed, quoted
 from sdgrank.tables.microdata.column import Cells
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.guess import Guess, Reading
@@ -48,7 +48,9 @@ def read_columns(data: Data, roles: Roles) -> list[Reading]:
         readings, faults = _read_all(data, replace(roles, missing=(*roles.missing, *spellings)))
         for at, it in enumerate(readings):
             if found := guessed.get(it.typing.name):
-                readings[at] = replace(it, typing=replace(it.typing, missing=found, mended=True))
+                why = f"{it.typing.why}, with {listed(map(quoted, found))} as missing"
+                typing = replace(it.typing, why=why, missing=found, mended=True)
+                readings[at] = replace(it, typing=typing)
     faults.raise_any()
     return _with_person(readings, data, roles)
 

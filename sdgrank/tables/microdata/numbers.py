@@ -50,9 +50,13 @@ def read_numbers(
         if is_unclear.any() or any(number.unclear_mark == mark for number in found.values()):
             column = [*found.values(), *_evidence(text, is_unclear)]
             column += _evidence(text, is_clear & matches(text, ".*[.,].*"))
-            settled[mark] = told if told and strict else _settle(mark, column, cells, data, told)
-            if settled[mark] != mark:
-                values[is_unclear] = np.round(values[is_unclear] * 1000)
+            decimal = told if told and strict else _settle(mark, column, data, told) or told
+            # A few such cells are a generator's slips, and must not stop the others being read.
+            if decimal is None and (strict or is_unclear.sum() >= is_clear.sum()):
+                raise _unclear(mark, cells)
+            if decimal != mark:
+                values[is_unclear] = np.round(values[is_unclear] * 1000) if decimal else np.nan
+            settled[mark] = decimal or mark
     percent = np.zeros(len(text), bool)
     for at, number in found.items():
         values[at] = float(number.plain(settled.get(number.unclear_mark, ".")))
@@ -128,18 +132,17 @@ def _without_missing(values: Floats, cells: Cells) -> Floats:
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
-def _settle(
-    mark: str, column: list[numbers.Number], cells: Cells, data: Data, told: str | None
-) -> str:
+def _settle(mark: str, column: list[numbers.Number], data: Data, told: str | None) -> str | None:
     if mark == "." and not data.separator:
         return mark
     heads = (_head(data.cells(name)) for name in data.table.column_names)
     in_file = numbers.decimal_marks(number for head in heads for number in head)
-    settled = numbers.settle(mark, column, in_file or told or "", data.separator or ",") or told
-    if settled is None:
-        raise InputError(
-            f"{cells.place} has numbers spelled like 1{mark}234, and nothing in the file shows "
-            "whether that mark groups thousands or starts decimals. Give the column's format as "
-            f"{FORMATS['.']} or {FORMATS[',']} with --column-format or columns.formats."
-        )
-    return settled
+    return numbers.settle(mark, column, in_file or told or "", data.separator or ",")
+
+
+def _unclear(mark: str, cells: Cells) -> InputError:
+    return InputError(
+        f"{cells.place} has numbers spelled like 1{mark}234, and nothing in the file shows "
+        "whether that mark groups thousands or starts decimals. Give the column's format as "
+        f"{FORMATS['.']} or {FORMATS[',']} with --column-format or columns.formats."
+    )

@@ -44,6 +44,7 @@ SAVED = {
     "pipes": FRAME.to_csv(index=False, sep="|"),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
     "pandas index": FRAME.to_csv(),
+    "pandas index, twice": FRAME.reset_index(names="Unnamed: 0").to_csv(),
     "r": FRAME.to_csv(na_rep="NA").replace("True", "TRUE").replace("False", "FALSE"),
     "r table": FRAME.to_csv(sep=" ", index_label=False, quoting=1, na_rep="NA"),
     "null": FRAME.to_csv(index=False, na_rep="null"),

@@ -189,3 +189,12 @@ def test_a_missing_reader_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(UsageError, match=r"sdgrank\[statistics\]"):
         read_data(tmp_path / "data.sav")
+
+
+def test_dates_at_the_end_of_the_calendar_and_beyond(tmp_path):
+    ends = pd.DataFrame({"end": [dt.date(9999, 12, 31), dt.date(2020, 1, 2)]})
+    pyreadstat.write_xport(ends, path := tmp_path / "t.xpt")
+    assert_same_table(path, ends.astype(str))
+    pyreadstat.write_xport(pd.DataFrame({"end": [1e8]}), path, variable_format={"end": "DATE9."})
+    with pytest.raises(InputError, match="outside the years 1 to 9999"):
+        read_data(path)

@@ -8,6 +8,7 @@ import sdgrank
 from sdgrank.core.errors import InputError
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.tables.microdata.data import read_data
+from sdgrank.tables.microdata.roles import Roles
 from tests.tables.microdata.tables import contents, read, typing, write
 
 MOMENTS = pd.Timestamp("2019-01-01") + pd.to_timedelta(np.arange(60) * 1_234_567, "s")
@@ -95,6 +96,14 @@ def test_each_error_s_advice_works(cells, advice, roles, first):
     assert read(frame(cells), **roles)["x"][1][0] == first
 
 
+def test_the_advice_works_when_only_another_table_is_ambiguous():
+    real, synthetic = frame(["2024-02-01", "2024-04-03"]), frame(["01/02/2024", "03/04/2024"])
+    with pytest.raises(InputError, match='"%d/%m/%Y" or'):
+        prepare(real).compare(synthetic)
+    evaluator = prepare(real, roles=Roles(formats={"x": "%d/%m/%Y"}))
+    assert contents(evaluator.compare(synthetic).synthetic) == read(real)
+
+
 def test_one_run_reports_every_faulty_column():
     stray = ["see notes", *MEASUREMENTS[1:]]
     table = frame(stray, fine=MEASUREMENTS, y=stray[::-1], z=["01/02/2020", "03/04/2020"] * 30)
@@ -128,8 +137,8 @@ def test_codes_stay_as_written(tmp_path, codes):
 
 @pytest.mark.parametrize(
     ("real", "garbled"),
-    [(MEASUREMENTS, it) for it in ("12.5.3", "five", "inf", "1e999", "#VALUE!", "3 7")]
-    + [(MOMENTS.astype(str), it) for it in ("2021-02-30", "soon", "now", "12.5")],
+    [(MEASUREMENTS, it) for it in ("12.5.3", "five", "inf", "1e999", "#VALUE!", "3 7", "1,234")]
+    + [(MOMENTS.astype(str), it) for it in ("2021-02-30", "soon", "now", "12.5", "01/02/2020")],
 )
 def test_a_bad_synthetic_cell_counts_against_its_table(real, garbled):
     synthetic = frame([garbled, *real[1:]])

@@ -19,6 +19,10 @@ SUFFIXES = {
     ".por": ("SPSS portable", "read_por"),
     ".dta": ("Stata", "read_dta"),
 }
+_CAUSES: dict[type[Exception], str] = {
+    UnicodeDecodeError: "its text is in an unknown encoding",
+    OverflowError: "a column that is declared as dates has one outside the years 1 to 9999",
+}
 
 
 def read_statistical(path: Path) -> Contents:
@@ -44,8 +48,8 @@ def read_statistical(path: Path) -> Contents:
         if program == "SAS" and (catalog := _catalog(path)):
             formats = pyreadstat.read_sas7bcat(catalog)[1].value_labels
             labels = {name: formats.get(it, {}) for name, it in about.variable_to_label.items()}
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        cause = "its text is in an unknown encoding" if isinstance(error, UnicodeError) else error
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, *_CAUSES) as error:
+        cause = _CAUSES.get(type(error), error)
         raise InputError(f"{path} cannot be read as a {program} file: {cause}.") from None
     missing = {
         name: _blank_declared(frame, name, ranges, labels.get(name, {}))
