@@ -15,7 +15,7 @@ from sdgrank.report.dossier import glossary
 from sdgrank.report.dossier.parts import Chapter, Figure, Part
 from sdgrank.report.ranking import decision, obstacles, privacy
 from sdgrank.report.ranking.scores import score_format, score_texts
-from sdgrank.report.toolkit.blocks import Bullets, Paragraph, TableBlock, note
+from sdgrank.report.toolkit.blocks import Bullets, Paragraph, note
 from sdgrank.report.toolkit.terminal import BAD, CAUTION, GOOD
 
 _STYLES = {
@@ -176,10 +176,7 @@ def _exposure(case: Case) -> Iterator[Part]:
 
 def _fitness(case: Case) -> Iterator[Part]:
     if rows := [*(_row(case, it) for it in case.decisions.values()), *_undecided(case)]:
-        cells = [(": ".join(filter(None, it[:2])), it.verdict, it.generator, it.why) for it in rows]
-        yield Figure(
-            "fitness", rows, [TableBlock(("Purpose", "Verdict", "Generator", "Why"), cells)]
-        )
+        yield Figure("fitness", rows, [Bullets(list(map(str, rows)))])
     yield Bullets(
         [*_unfit_uses(case), *case.project.notes.not_for, _NEVER_FOR], "It is not fit for"
     )
