@@ -133,7 +133,7 @@ def _load(entry: DatasetEntry, study: Study) -> tuple[Dataset, list[str]]:
     is_linked = (study.spec and study.spec.database) or holds_tables(entry.place)
     dataset, whole = (load_linked if is_linked else load_table)(entry, study.protocol, study.spec)
     try:
-        return dataset, [*checked(whole, study.requests).notes]
+        return dataset, [*checked(whole, study.requests if study.metrics_are_named else None).notes]
     except ProblemsError as error:
         # Of several data sets, a spec's analyses and rules may be meant for only some.
         if len(study.datasets) == 1:

@@ -112,6 +112,16 @@ def write_database(folder="hospital", count=150):
     )
 
 
+def write_plugin():
+    Path("study_helper.py").write_text("def top(table):\n    return table['age'].max()\n")
+    Path("mine.py").write_text(
+        "import sdgrank, study_helper\n"
+        "@sdgrank.metric(better='lower')\n"
+        "def oldest(real, synthetic):\n"
+        "    return abs(study_helper.top(real) - study_helper.top(synthetic))\n"
+    )
+
+
 def write_spec(**more):
     spec = {
         "version": 2,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from pathlib import Path
 
 from sdgrank.evaluation.result import Evaluation
@@ -85,7 +85,7 @@ def evidence(plan: Plan, records: Iterable[RunRecord]) -> Evaluation | None:
         return None
     found = {
         it.task.name: it.outcome.evaluation
-        for it in records
+        for it in takewhile(lambda it: it.task.split == 1, records)
         if it.task.is_first and it.outcome.evaluation
     }
     if not found:

@@ -126,3 +126,85 @@ def test_the_papers_studies_are_valid(name, runs):
     study, problems = load_study(ROOT / "specs" / "studies" / f"{name}.yaml")
     assert study.run_count == runs
     assert {problem.code for problem in problems} <= {"missing-file"}
+
+
+VERSION_2 = STUDY.replace("version: 1", "version: 2")
+
+
+def generators(entry, study=VERSION_2):
+    return check(study.replace("{builtin: marginals}", entry))[0].generators[1:]
+
+
+def test_a_sweep_makes_one_generator_of_each_combination():
+    made = generators(
+        "{builtin: mst, with: {delta: 1e-9}, sweep: {epsilon: [1/2, 2], bins: [8, 9]}}"
+    )
+    assert [it.name for it in made[1:3]] == [
+        "marginals-epsilon-1/2-bins-9",
+        "marginals-epsilon-2-bins-8",
+    ]
+    assert [it.epsilon for it in made] == [0.5, 0.5, 2, 2]
+    assert made[0].settings == {"delta": "1e-9", "epsilon": "0.5", "bins": "8"}
+    (swept,) = generators('{command: [gen, "--depth={depth}", "{output}"], sweep: {depth: [3]}}')
+    assert (swept.command[1], swept.epsilon, swept.secret_bits) == ("--depth=3", None, 0)
+
+
+@pytest.mark.parametrize(
+    ("entry", "epsilon"),
+    [
+        ("{builtin: aim}", 1),
+        ("{builtin: datasynthesizer}", 0.1),
+        ("{builtin: datasynthesizer, with: {epsilon: 3}}", 3),
+        ("{builtin: datasynthesizer, with: {epsilon: 0}}", None),
+        ("{builtin: synthcity, with: {plugin: pategan}}", 1),
+        ("{builtin: synthcity, with: {plugin: arf}}", None),
+    ],
+)
+def test_a_private_generator_declares_its_epsilon_and_hides_its_seed_in_version_1_too(
+    entry, epsilon
+):
+    (generator,) = generators(entry, STUDY)
+    assert (generator.epsilon, bool(generator.secret_bits)) == (epsilon, bool(epsilon))
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ("{builtin: cart, epsilon: 1}", "not differentially private"),
+        ("{builtin: mst, epsilon: 0}", "above 0"),
+        ("{builtin: mst, sweep: {epsilon: [1, -1]}}", "above 0"),
+        ("{builtin: mst, epsilon: 1, sweep: {epsilon: [1, 2]}}", "twice"),
+        ("{builtin: mst, sweep: {epsilon: 1}}", "a list of values"),
+        ("{builtin: cart, sweep: {leef: [5]}}", 'Did you mean "leaf"?'),
+        ("{builtin: cart, sweep: {leaf: [5, many]}}", "whole number"),
+        ("{builtin: mst, seed_bits: 8}", "from 30 to 128"),
+        ('{command: [gen, "{epsilon}", "{output}"]}', "has no value"),
+        ('{command: [gen, "{output}"], sweep: {seed: [1, 2]}}', "fills in {seed} itself"),
+    ],
+)
+def test_a_fault_of_a_budget_or_a_sweep_is_reported_once(entry, said):
+    study, problems = check(VERSION_2.replace("{builtin: marginals}", entry))
+    assert study is None
+    assert [(problem.line, said in problem.message) for problem in problems] == [(6, True)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("timeout: 600", "epsilon: 1"),
+        ("target: income", "person: id"),
+        ("metrics: [", "plugins: [adult.csv]\nmetrics: ["),
+    ],
+)
+def test_a_new_key_needs_version_2(old, new):
+    assert check(VERSION_2.replace(old, new))[1] == []
+    assert [problem.code for problem in check(STUDY.replace(old, new))[1]] == ["needs-version"]
+
+
+def test_only_version_2_has_reference_rows_by_default():
+    assert [check(it)[0].protocol.references for it in (STUDY, VERSION_2)] == [False, True]
+
+
+def test_a_later_version_asks_for_an_upgrade(run):
+    Path("study.yaml").write_text(STUDY.replace("version: 1", "version: 3"))
+    assert "upgrade sdgrank" in run("study", status=1).said

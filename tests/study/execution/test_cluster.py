@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from sdgrank.core.errors import UsageError
+from sdgrank.study.execution import cluster as cluster_module
 from sdgrank.study.execution.cluster import check_address
 from tests.study.project import (
     calls,
@@ -16,6 +17,8 @@ from tests.study.project import (
     survivors,
     tables_in,
     wait_until,
+    write_plugin,
+    write_spec,
     write_study,
 )
 
@@ -54,21 +57,42 @@ def cluster(start, folder):
     scheduler = start("dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file)
     wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
     address = json.loads(file.read_text())["address"]
-    settings = (*LOOPBACK, "--nthreads", 1, "--no-nanny")
-    workers = [start("dask", "worker", address, *settings) for _ in range(2)]
+    workers = []
+
+    def start_worker(host):
+        settings = (*LOOPBACK, "--host", host, "--nthreads", 1, "--no-nanny")
+        workers.append(start("dask", "worker", address, *settings))
+
+    def add_worker(host):
+        start_worker(host)
+        client.wait_for_workers(len(workers), timeout=90)
+
+    start_worker("127.0.0.1")
     with distributed.Client(address) as client:
-        client.wait_for_workers(2, timeout=90)
-        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, client=client)
+        add_worker("127.0.0.1")
+        yield SimpleNamespace(
+            address=address,
+            scheduler=scheduler,
+            workers=workers,
+            client=client,
+            add_worker=add_worker,
+        )
 
 
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(run, start, cluster, private):
-    metrics = ["hellinger", "pmse", "accuracy"]
+    write_plugin()
+    write_spec(rules={"adult": "age >= 30"})
+    metrics = ["hellinger", "pmse", "oldest", "rule_violations"]
     protocol = {"splits": 3, "repeats": 4, "references": True}
     write_study(
-        {"mine": command("slow"), "broken": command("crash")}, protocol=protocol, metrics=metrics
+        {"mine": command("slow"), "broken": command("crash")},
+        protocol=protocol,
+        metrics=metrics,
+        version=2,
+        plugins=["mine.py"],
     )
-    run("study", "--out", "here")
+    assert start("sdgrank", "study", "--out", "here").wait(180) == 0
     Path("calls.log").unlink()
     study = start("sdgrank", "study", "--cluster", cluster.address, "--keep", "kept")
     # Each worker has a private folder of its own.
@@ -98,3 +122,16 @@ def test_stopping_the_study_or_the_scheduler_ends_the_generators(start, cluster,
         (study if victim == "study" else cluster.scheduler).send_signal(number)
         assert study.wait(120) == status, study.said()
         wait_until(lambda: not survivors() and not tables_in(private))
+
+
+@pytest.mark.slow
+def test_workers_elsewhere_get_no_rows_in_plaintext(run, cluster, monkeypatch):
+    """The second loopback address stands in for another machine."""
+    monkeypatch.setattr(cluster_module, "is_loopback", lambda host: host == "127.0.0.1")
+    cluster.add_worker("127.0.0.2")
+    write_study()
+    said = run("study", "--cluster", cluster.address, status=2).said
+    assert "The workers on 127.0.0.2 would get the real rows unencrypted" in said
+    assert calls() == []
+    run("study", "--cluster", cluster.address, "--allow-plaintext")
+    assert len(calls()) == 2

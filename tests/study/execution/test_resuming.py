@@ -1,14 +1,22 @@
+import errno
 import os
+import shutil
 import signal
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import sdgrank
+from sdgrank.study import keys
+from sdgrank.study.data import splits
+from sdgrank.study.execution import work
 from sdgrank.study.results.store import open_store
 from tests.study.project import (
+    GENERATOR,
     calls,
     command,
     lines_of,
@@ -45,6 +53,7 @@ CHANGES = {
     "roles": lambda _: rewrite(dataset={"ignore": ["ward"]}),
     "metric": lambda _: rewrite(metrics={"pcd": {"compute": "ks"}, "hellinger": None}),
     "version": lambda patch: patch.setattr(sdgrank, "__version__", "99"),
+    "library": lambda patch: patch.setattr(keys, "version", lambda name: "99"),
 }
 
 
@@ -179,3 +188,86 @@ def test_two_jobs_give_the_table_of_one(run, start):
     run("study", "--out", "one")
     assert start("sdgrank", "study", "--jobs", 2).wait(120) == 0
     assert TABLE.read_bytes() == Path("one", TABLE).read_bytes()
+
+
+COPIER = "import shutil, sys; shutil.copy(*sys.argv[2:4])\n"
+ARGUMENTS = ["plain", "{train}", "{output}", "{rows}", "{seed}"]
+
+
+@pytest.mark.parametrize(
+    ("start", "changed"),
+    [
+        (["on-path"], "bin/on-path"),
+        ([sys.executable, "-S", "-m", "gen"], "gen.py"),
+        ([sys.executable, "-S", "-c", "import gen"], "gen.py"),
+        (["sh", "-c", f'{sys.executable} -S gen.py "$@"', "sh"], "gen.py"),
+        (["sh", "-c", f'name=gen; {sys.executable} -S "$name.py" "$@"', "sh"], "gen.py"),
+    ],
+)
+def test_a_generator_that_becomes_a_copier_runs_again(run, folder, monkeypatch, start, changed):
+    write_study({"mine": {"command": [*start, *ARGUMENTS]}})
+    Path("bin").mkdir()
+    first_line = f"#!{sys.executable} -S\n"
+    Path("bin/on-path").write_text(first_line + GENERATOR)
+    Path("bin/on-path").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder / 'bin'}:{os.environ['PATH']}")
+    run("study")
+    assert run("study", "--format", "json").json()["reused"] == 2
+    Path(changed).write_text(first_line + COPIER)
+    run("study", status=2)
+    assert run("study", "--force", "--format", "json").json()["reused"] == 0
+    assert [row["hellinger"] for row in read_rows()] == ["0.0", "0.0"]
+
+
+def test_a_generator_that_is_edited_during_the_study_stops_it(run):
+    write_study()
+    Path("gen.py").write_text(GENERATOR + "open('gen.py', 'a').write('pass\\n')\n")
+    assert 'gen.py, which "mine" runs, was changed' in run("study", status=1).said
+
+
+def test_more_runs_share_the_chance_of_a_false_alarm(run, monkeypatch):
+    alphas, prepare = [], splits.prepare
+    monkeypatch.setattr(
+        splits, "prepare", lambda *a, **it: alphas.append(it["alpha"]) or prepare(*a, **it)
+    )
+    for repeats in (1, 2):
+        write_study(protocol={"splits": 1, "repeats": repeats}, metrics=["copied_people"])
+        assert run("study", "--force", "--format", "json").json()["reused"] == 0
+    assert alphas == [0.01, 0.005]
+
+
+@pytest.mark.parametrize("sign", ["log", "no room", "input"])
+def test_a_full_disk_is_not_the_generators_failure(run, monkeypatch, sign):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    to_full = {"command": ["sh", "-c", 'cat "$0" > /dev/full', "{train}", "{output}"]}
+    write_study({"mine": to_full if sign == "log" else command("short")})
+    if sign == "no room":
+        monkeypatch.setattr(work.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    if sign == "input":
+        monkeypatch.setattr(work, "_write_inputs", refuse)
+    assert "set TMPDIR" in run("study", status=3).said
+    with closing(sqlite3.connect("study-results.db")) as db:
+        assert db.execute("SELECT count(*) FROM outcomes").fetchone() == (0,)
+
+
+@pytest.mark.parametrize("name", ["study-runs.jsonl", "evaluations.study.json"])
+def test_a_file_of_the_users_is_never_replaced(run, name):
+    write_study()
+    Path(name).write_text("my notes")
+    assert "will not be overwritten" in run("study", "--force", status=2).said
+    assert (calls(), Path(name).read_text()) == ([], "my notes")
+
+
+def test_a_study_of_the_first_release_gives_the_same_files(run, folder):
+    """Its folder is as that release left it, and the splits and seeds must not have moved."""
+    write_study(
+        {"marginals": {"builtin": "marginals"}}, protocol={"splits": 2, "repeats": 1, "seed": 3}
+    )
+    shutil.copytree(Path(__file__).parent / "version1", folder, dirs_exist_ok=True)
+    with closing(sqlite3.connect("study-results.db")) as db:
+        db.executescript(Path("study-results.sql").read_text())
+    before = read_rows()
+    run("study", "--force")
+    assert [{key: row[key] for key in before[0]} for row in read_rows()] == before

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .numbers import Floats, dominant_value
-from .trees import Codes, Mask, Predictors, Settings
+from .trees import SPLIT_LEVELS, Codes, Mask, Predictors, Settings
 
 Column = NDArray[Any]
 _MISSING, _DOMINANT, _APART = 1, 2, 3
@@ -70,16 +70,20 @@ def draw_columns(
 
     for pair in given:
         add(pair)
-    made = []
-    for column in real:
-        is_numeric = column.dtype.kind == "f"
-        made.append(
-            _draw_numbers(column, numeric, predictors)
-            if is_numeric
-            else predictors.draw_classes(column)
-        )
-        add(Pair(column, made[-1]))
-    return made
+    made = {}
+    for at in sorted(range(len(real)), key=lambda at: not _has_few_levels(real[at])):
+        if real[at].dtype.kind == "f":
+            made[at] = _draw_numbers(real[at], numeric, predictors)
+        else:
+            made[at] = predictors.draw_classes(real[at])
+        add(Pair(real[at], made[at]))
+    return [made[at] for at in range(len(real))]
+
+
+def _has_few_levels(column: Column) -> bool:
+    """Such columns come first. Follow-up time, say, has one shape for the dead and another for the
+    living, and a tree that does not know which is which blurs both."""
+    return column.dtype.kind != "f" and len(np.unique(column)) <= SPLIT_LEVELS
 
 
 def _draw_numbers(real: Floats, earlier: list[Pair], predictors: Predictors) -> Floats:
