@@ -71,8 +71,12 @@ def plot_data(comparison: Comparison, *, with_distances: bool = True) -> PlotDat
     )
     real, synthetic = parts[widest].real, parts[widest].synthetic
     correlated = _most_correlated(real)
-    by_column = measure(comparison, request("hellinger", "hellinger")).details.get("columns", {})
-    differing = [(name, value) for name, value in by_column.items() if value]
+    differing = [
+        (qualified(name, column), distance)
+        for name, part in parts.items()
+        for column, distance in _hellinger_distances(part).items()
+        if distance
+    ]
     pairs = [pair for name, it in parts.items() for pair in _worst_pairs(name, it)]
     pairs.sort(key=lambda it: -round(abs(it.real - it.synthetic), 2))
     return PlotData(
@@ -88,6 +92,12 @@ def plot_data(comparison: Comparison, *, with_distances: bool = True) -> PlotDat
         tuple(sorted(differing, key=lambda item: -item[1])[:WORST]),
         tuple(pairs[:WORST]),
     )
+
+
+def _hellinger_distances(part: Comparison) -> dict[str, float]:
+    if not len(part.synthetic):
+        return dict.fromkeys(part.real.names, 1.0)
+    return dict(measure(part, request("hellinger", "hellinger")).details.get("columns", {}))
 
 
 def _rows_per_person(comparison: Comparison) -> Iterator[tuple[str, Comparison]]:

@@ -12,7 +12,9 @@ from sdgrank.metrics.encoding.table import MISSING, Column, Floats, Integers, Ta
 from sdgrank.tables.microdata.roles import Kind
 
 MOST_CATEGORIES = 250
-_MOST_EDGES = 20
+_MOST_EDGES = ((30, 20), (80, 10), (np.inf, 5))
+"""By the number of columns. Searching every pair of a wide table must take coarser ranges."""
+_STEPS = 20
 _CROWDED = 0.4
 """A range with a larger share of the rows is cut again, as a skewed column needs."""
 
@@ -102,11 +104,12 @@ def cuts_of(real: Table, index: int) -> Cuts:
     inner = ordered[FEWEST_PEOPLE - 1 : 1 - FEWEST_PEOPLE]
     if len(inner) < 2 or inner[0] == inner[-1]:
         return Cuts(column, (), np.empty(0))
+    most = next(edges for columns, edges in _MOST_EDGES if len(real.columns) <= columns)
     if column.kind is Kind.DATE:
-        edges, names = round_dates(inner[0], inner[-1], _MOST_EDGES)
+        edges, names = round_dates(inner[0], inner[-1], most)
         return Cuts(column, names, edges)
     whole = not np.any(ordered % 1)
-    edges = _thinned(ordered, _edges(inner, _CROWDED * len(inner), whole=whole, depth=3))
+    edges = _thinned(ordered, _edges(inner, _CROWDED * len(inner), whole=whole, depth=3), most)
     return Cuts(column, tuple(map(number_text, edges)), edges, whole)
 
 
@@ -127,7 +130,7 @@ def _edges(ordered: Floats, crowd: float, *, whole: bool, depth: int) -> Floats:
         return np.empty(0)
     # People group ages and the like by fives and tens, not by twos.
     beyond = np.nextafter(ordered[-1], np.inf)
-    edges = round_edges(ordered[0], beyond, _MOST_EDGES, whole=whole, steps=(1, 5))
+    edges = round_edges(ordered[0], beyond, _STEPS, whole=whole, steps=(1, 5))
     finer = (
         _edges(part, crowd, whole=whole, depth=depth - 1)
         for part in np.split(ordered, np.searchsorted(ordered, edges))
@@ -136,12 +139,12 @@ def _edges(ordered: Floats, crowd: float, *, whole: bool, depth: int) -> Floats:
     return np.unique(np.concatenate([edges, *finer]))
 
 
-def _thinned(ordered: Floats, edges: Floats) -> Floats:
+def _thinned(ordered: Floats, edges: Floats, most: int) -> Floats:
     """Joins the smallest range to its smaller neighbour, until they are few and none is tiny."""
     while len(edges):
         sizes = np.diff(np.searchsorted(ordered, edges), prepend=0, append=len(ordered))
         smallest = int(sizes.argmin())
-        if len(edges) <= _MOST_EDGES and sizes[smallest] >= FEWEST_PEOPLE:
+        if len(edges) <= most and sizes[smallest] >= FEWEST_PEOPLE:
             break
         before, after = np.pad(sizes, 1, constant_values=len(ordered) + 1)[[smallest, smallest + 2]]
         edges = np.delete(edges, smallest - int(before <= after))

@@ -19,7 +19,7 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.cuts import Cuts, Span, cuts_of, in_parts
 from sdgrank.metrics.encoding.joint import pair_counts
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
-from sdgrank.metrics.encoding.table import Floats, Integers, Table, levels, person_of
+from sdgrank.metrics.encoding.table import MISSING, Floats, Integers, Table, levels, person_of
 from sdgrank.metrics.encoding.weights import effective_people, level_totals, row_weights
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.utility.shares import Z, cautious_limits
@@ -68,7 +68,7 @@ def worst_group(comparison: Comparison) -> Value:
     real = comparison.real
     if real.people < FEWEST_PEOPLE:
         raise UndefinedError(f"needs at least {FEWEST_PEOPLE} real people", Cause.TOO_SMALL)
-    found = _distinct(_Search(comparison).distortions(), comparison)
+    found = _Search(comparison).run()
     if not found:
         return Value(0.0, {"distortions": []}, interval=(0.0, 0.0))
     excess, reach = found[0].excess, Z * found[0].error
@@ -97,17 +97,35 @@ class _Search:
         comparisons = (len(self.groups.columns) + 1) * max(len(self.traits.columns), 1)
         self.z = -float(ndtri(FALSE_ALARMS / 2 / comparisons))
         self.sizes = [self._group_sizes(table, groups) for table in self.tables]
+        self.target = comparison.roles.target
+        self.found: list[_Distortion] = []
 
-    def distortions(self) -> Iterator[_Distortion]:
-        """The worst of each pair of columns, in each direction."""
-        yield from self._of_everyone()
-        if not len(self.groups.columns):
-            return
+    def run(self) -> list[_Distortion]:
+        """The worst few, the worst first."""
+        self._keep(self._of_everyone())
         for index in range(len(self.cuts) - 1):
             blocks = [self._two_way(table, index) for table in self.tables]
             own, later = (index, index + 1), (index + 1, len(self.cuts))
-            yield from self._compare(blocks, later, own)
-            yield from self._compare([block.T for block in blocks], own, later)
+            self._keep(self._compare(blocks, later, own))
+            self._keep(self._compare([block.T for block in blocks], own, later))
+        return self.found
+
+    def _keep(self, more: Iterator[_Distortion]) -> None:
+        """One for a pair of columns. Where two tie, the target is the trait."""
+
+        def rank(it: _Distortion) -> tuple[Any, ...]:
+            group = "" if it.group_column == _EVERYONE else self.cuts[it.group_column].column.name
+            trait = self.cuts[it.trait_column].column.name
+            return -it.excess, trait != self.target, it.trait[0] == MISSING, trait, group
+
+        by_pair: dict[frozenset[int], _Distortion] = {}
+        for each in sorted([*self.found, *more], key=rank):
+            by_pair.setdefault(frozenset((each.group_column, each.trait_column)), each)
+        self.found = list(by_pair.values())[:NAMED]
+
+    @property
+    def _to_beat(self) -> float:
+        return self.found[-1].excess if len(self.found) == NAMED else 0
 
     def _group_sizes(self, table: Table, groups: list[list[Span]]) -> tuple[Floats, Floats]:
         """The weight of each group's rows, and its effective number of people."""
@@ -142,7 +160,7 @@ class _Search:
             shares = self._summed(totals[:, None], self.traits, every)[1].T / len(table)
             sides.append(_Side(shares, np.array([effective_people(table)])))
         everyone = _Spans(np.array([_EVERYONE]), np.zeros((2, 1), int))
-        return _worst(sides[0], sides[1], everyone, self.traits, self.z)
+        return _worst(sides[0], sides[1], everyone, self.traits, self.z, self._to_beat)
 
     def _compare(self, blocks: list[Floats], grouping: Span, having: Span) -> Iterator[_Distortion]:
         sides = []
@@ -154,17 +172,17 @@ class _Search:
             _Spans(spans.columns[part], spans.local[:, part])
             for spans, part in ((self.groups, groups), (self.traits, traits))
         ]
-        return _worst(sides[0], sides[1], chosen[0], chosen[1], self.z)
+        return _worst(sides[0], sides[1], chosen[0], chosen[1], self.z, self._to_beat)
 
 
 def _worst(
-    real: _Side, synthetic: _Side, groups: _Spans, traits: _Spans, z: float
+    real: _Side, synthetic: _Side, groups: _Spans, traits: _Spans, z: float, to_beat: float
 ) -> Iterator[_Distortion]:
     """Newcombe's bound on a difference, from each share's own limits."""
     smaller = np.minimum(real.people, synthetic.people)
     # Even beside a share of 0 or 1, chance allows so much. This spares most cells the rest.
     least = np.where(smaller > 0, z * z / (4 * np.maximum(smaller, 1) + z * z), np.inf)
-    row, column = np.nonzero(np.abs(real.shares - synthetic.shares) > least[:, None])
+    row, column = np.nonzero(np.abs(real.shares - synthetic.shares) > (least + to_beat)[:, None])
     shares = np.clip([it.shares[row, column] for it in (real, synthetic)], 0, 1)
     people = np.array([real.people[row], synthetic.people[row]])
     low, high = cautious_limits(shares, people, z)
@@ -210,21 +228,6 @@ def _people(table: Table, index: int) -> Floats:
     squared = np.square(np.subtract.outer(sums, sums))
     people: Floats = np.divide(squared, spread, out=np.zeros(spread.shape), where=spread > 1e-9)
     return people.round(6)
-
-
-def _distinct(found: Iterator[_Distortion], comparison: Comparison) -> list[_Distortion]:
-    """The worst few, with one for a pair of columns. Where two tie, the target is the trait."""
-    real = comparison.real
-
-    def rank(it: _Distortion) -> tuple[Any, ...]:
-        trait = real.names[it.trait_column]
-        is_aside = trait != comparison.roles.target
-        return -it.excess, is_aside, it.trait[0] == 0, trait, real.names[it.group_column]
-
-    by_pair: dict[frozenset[int], _Distortion] = {}
-    for each in sorted(found, key=rank):
-        by_pair.setdefault(frozenset((each.group_column, each.trait_column)), each)
-    return list(by_pair.values())[:NAMED]
 
 
 def _described(found: _Distortion, real: Table) -> dict[str, Any]:

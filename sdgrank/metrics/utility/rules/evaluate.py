@@ -63,7 +63,9 @@ class _Rows:
             case exp.Column():
                 return operands.column(self.table, operands.spelled(self.real, column_name(node)))
             case exp.Literal():
-                return Texts("", [node.name]) if node.is_string else Numbers(label_number(node.name))
+                return (
+                    Texts("", [node.name]) if node.is_string else Numbers(label_number(node.name))
+                )
             case exp.Boolean():
                 return Numbers(float(node.this))
             case exp.Null():
@@ -97,11 +99,15 @@ class _Rows:
             case exp.Is():
                 return (left.codes == 0 if isinstance(left, Texts) else np.isnan(left.values)) * 1.0
             case exp.In():
-                each = (_compare(node, operator.eq, left, self.value(it)) for it in node.expressions)
+                each = (
+                    _compare(node, operator.eq, left, self.value(it)) for it in node.expressions
+                )
                 return reduce(_either, each)
             case exp.Between():
                 above = _compare(node, operator.ge, left, self.value(node.args["low"]))
-                return _both(above, _compare(node, operator.le, left, self.value(node.args["high"])))
+                return _both(
+                    above, _compare(node, operator.le, left, self.value(node.args["high"]))
+                )
         return _compare(node, _COMPARISONS[type(node)], left, self.value(node.expression))
 
     def _like(self, node: exp.Expr, escape: str | None) -> Any:
@@ -173,6 +179,9 @@ def _on_one_scale(first: Texts, second: Texts, only_equality: bool) -> tuple[Ope
         Texts("", [operands.label_meant(it.labels[0], other.labels)]) if it.is_constant else it
         for it, other in ((first, second), (second, first))
     )
+    if only_equality and (first.is_constant or second.is_constant):
+        [text] = (first if first.is_constant else second).labels
+        return Numbers(first.mapped(text.__eq__)), Numbers(second.mapped(text.__eq__))
     places = {text: place for place, text in enumerate(sorted({*first.labels, *second.labels}))}
     return Numbers(first.mapped(places.__getitem__)), Numbers(second.mapped(places.__getitem__))
 
@@ -182,4 +191,6 @@ def _is_date(operand: Operand) -> bool:
 
 
 def _is_null(operand: Operand) -> bool:
-    return isinstance(operand, Numbers) and np.ndim(operand.values) == 0 and np.isnan(operand.values)
+    return (
+        isinstance(operand, Numbers) and np.ndim(operand.values) == 0 and np.isnan(operand.values)
+    )

@@ -137,5 +137,6 @@ def label_meant(text: str, known: Sequence[str]) -> str:
     if text in known:
         return text
     number, folded = labels.label_number(text), text.casefold()
-    alike = (it for it in known if it.casefold() == folded or labels.label_number(it) == number)
-    return next(alike, text)
+    if np.isnan(number):
+        return next((it for it in known if it.casefold() == folded), text)
+    return next((it for it in known if labels.label_number(it) == number), text)
