@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sdgrank.core.phrases import figure, listed
 from sdgrank.evaluation.result import Evaluation
+from sdgrank.ranking.leak_verdict import ALLOWANCES
 from sdgrank.release.case import Case
 from sdgrank.release.measurements import Measurement
 from sdgrank.report import leaks
@@ -27,6 +28,10 @@ _LEAK_TESTS = (
 _PERCENTAGES = (
     "A percentage runs from no skill, 0%, to the best that can be had, 100%. The metric’s own "
     "value stands after it."
+)
+_SEVERAL_RUNS = (
+    "What the spec scores or requires is a mean over runs and data sets. Everything else is from "
+    "the first run."
 )
 
 
@@ -54,7 +59,7 @@ class MetricRow(NamedTuple):
 def privacy_evidence(case: Case) -> Chapter:
     project, parts = case.project, list[Part]()
     measured = [it for it in case.measurements if it.is_privacy and it.id != "epsilon"]
-    if not project.budgets:
+    if project.budgets.keys().isdisjoint(case.subjects):
         measured = [it for it in measured if it.id != "epsilon_lower_bound"]
     if any(it.id == "copied_people" for it in measured):
         parts.append(Paragraph(_LEAK_TESTS))
@@ -154,6 +159,9 @@ def _metrics(case: Case, measured: Sequence[Measurement]) -> Iterator[Part]:
     key = [note(_PERCENTAGES)] if any(it.is_anchored for it in rows) else []
     if any(it.intervals.get(name) for it in measured for name in names):
         key.append(note("Brackets show how far chance could move a value."))
+    table = case.project.table
+    if table and len(table.labels) > len(table.rows):
+        key.append(note(_SEVERAL_RUNS))
     caption = [it.text for it in key]
     if any(it.ends for it in rows):
         caption.insert(0, "A shorter bar is safer." if is_risk else "A longer bar is better.")
@@ -161,8 +169,6 @@ def _metrics(case: Case, measured: Sequence[Measurement]) -> Iterator[Part]:
         caption.append("Grey ticks mark the other generators.")
     data = {"rows": rows, "names": names, "caption": " ".join(caption)}
     yield Figure("metrics", data, [*plain, *key])
-    if case.project.table and any(label.run for label in case.project.table.labels):
-        yield note("Values that the spec scores or requires are means over the runs.")
 
 
 def _row(measured: Measurement, names: Sequence[str]) -> MetricRow:
@@ -192,6 +198,8 @@ def _row(measured: Measurement, names: Sequence[str]) -> MetricRow:
 def _value(measured: Measurement, generator: str) -> str:
     if (value := measured.values.get(generator)) is None:
         return "not measured"
+    if value == 0 and measured.id in ALLOWANCES:
+        return "0: nothing found"
     low, high = (figure(it, 2) for it in measured.intervals.get(generator, (0, 0)))
     return figure(value, 3) + ("" if low == high else f" ({low} to {high})")
 

@@ -95,10 +95,20 @@ _ENTRIES = {
     "cardinality": _Entry(
         "rows per person", "How far the numbers of rows per person are from the real ones."
     ),
+    "linked_dependence": _Entry(
+        "relationships between tables",
+        "How much of the way that linked tables go together is kept. 1 is all of it, and 0 none.",
+    ),
+    "linked_detection": _Entry(
+        "the realism of whole histories",
+        "How well a computer model tells synthetic people, with all their rows, from real ones. "
+        "0.5 is no better than a coin, and 1 is always.",
+    ),
     "transitions": _Entry(
         "change over time", "How far the changes from one visit to the next are from real ones."
     ),
 }
+_ENTRIES["boosted_r2"] = _ENTRIES["r2"]
 
 
 def title(measured: Measurement) -> str:

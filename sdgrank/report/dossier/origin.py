@@ -120,6 +120,10 @@ def described(project: Project, name: str) -> GeneratorNotes:
     facts = asdict(project.notes.generators.get(name, GeneratorNotes()))
     if project.study and (ran := project.study.generators.get(name)):
         facts |= {key: it for key, it in _recorded(ran, project.study.versions).items() if it}
+        # A generator may run under another interpreter, which only its owner can describe.
+        facts["environment"] = facts["environment"] or (
+            f"The study ran with {software(project.study.versions)}"
+        )
     if budget := project.budgets.get(name):
         guarantee = f"Differential privacy, with a declared epsilon of {figure(budget.epsilon)}."
         facts["privacy"] = f"{guarantee} {facts['privacy']}".strip()
@@ -137,7 +141,6 @@ def _recorded(ran: GeneratorFacts, versions: Mapping[str, str]) -> dict[str, str
         "settings": ", ".join(f"{key} {it}" for key, it in ran.settings.items())
         or (ran.builtin and "Its defaults"),
         "seed": _SECRET if ran.secret_seed else listed(map(str, ran.seeds)),
-        "environment": software(versions) if ran.builtin else "",
     }
 
 

@@ -12,7 +12,7 @@ from sdgrank.release.case import Case
 from sdgrank.release.fitness import Fitness
 from sdgrank.release.measurements import Measurement
 from sdgrank.release.notes import GeneratorNotes
-from sdgrank.report.dossier import origin
+from sdgrank.report.dossier import glossary, origin
 from sdgrank.report.dossier.evidence import MOST_CHARTED
 from sdgrank.report.dossier.parts import NOT_STATED, Chapter, Facts, Heading, Part
 from sdgrank.report.toolkit.blocks import Paragraph, TableBlock
@@ -39,7 +39,8 @@ _BY_FAMILY = {
 _INTRODUCTION = (
     "For readers who know the scorecard for synthetic medical data (Zamzmi et al., 2025), this "
     "puts the dossier under its fields. The metrics are sdgrank’s own, for tables. The scorecard’s "
-    "authors and their agency have not reviewed or endorsed them."
+    "authors and their agency have not reviewed or endorsed them. Scores run from no skill, 0%, "
+    "to the best, 100%."
 )
 
 
@@ -76,9 +77,9 @@ def _findings(case: Case, criterion: str) -> str:
 
     def of(name: str) -> str:
         found = [
-            f"{it.name} {it.shares[name]:.0%}"
+            f"{it.shares[name]:.0%} on {glossary.topic(it)}"
             if it.is_anchored and name in it.shares
-            else f"{it.name} {value:.3g}"
+            else f"{it.name} is {value:.3g}"
             for it in own
             if (value := it.values.get(name)) is not None
         ]
@@ -121,6 +122,7 @@ def _descriptions(case: Case) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     def of_generator(key: str) -> str:
         return _each(case, lambda name: asdict(origin.described(project, name))[key])
 
+    outcomes = [it.event or it.outcome for it in spec.analyses.values()] if spec else []
     modality = "Linked tables" if spec and spec.database else "A table"
     yield (
         "General information",
@@ -128,7 +130,7 @@ def _descriptions(case: Case) -> Iterator[tuple[str, list[tuple[str, str]]]]:
             ("Name", notes.name or (spec.name if spec else "")),
             ("Modality", modality if project.evidence or project.study else ""),
             ("Size", _each(case, size)),
-            ("Labels", roles.target or ""),
+            ("Labels", listed(dict.fromkeys(filter(None, (roles.target, *outcomes))))),
             ("Licence", notes.licence),
             ("Contact", notes.contact),
         ],

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sdgrank.analysis import near_misses
 from sdgrank.core.phrases import counted, figure, listed, ordinal
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.references import INDEPENDENT
@@ -35,6 +36,10 @@ _CONCERNS = {
 }
 _NEVER_FOR = (
     "Decisions about a real person, or findings that have not been confirmed on the real data."
+)
+_SCORE_KEY = (
+    "A score runs from 0, for a table with no skill, to 100, for one that meets the spec’s mark "
+    "for the best on every metric."
 )
 _LEAKS = {Concern.LEAK, Concern.TOLERATED_LEAK}
 _WEAK = 0.5
@@ -74,7 +79,8 @@ def headline(case: Case) -> Paragraph:
         pairs = [(it.generator, it.purpose) for it in standing]
         now = {(it.generator, it.purpose): it.fitness for it in case.uses}
         doubts = [it for it in pairs if now.get(it) is not Fitness.FIT]
-        text = f"Released: {_for_purposes(pairs)}."
+        signers = listed(dict.fromkeys(it.signer for it in standing), most=3)
+        text = f"Released: {_for_purposes(pairs)}. Signed by {signers}."
         if not doubts:
             return Paragraph(text, GOOD)
         text += f" The evidence below does not fully support {_for_purposes(doubts)}."
@@ -149,8 +155,9 @@ def _warnings(case: Case) -> Iterator[Paragraph]:
         text = f"The ledger does not confirm this dossier. {' '.join(ledger.sentences[:2])}"
         yield Paragraph(text, BAD if ledger.errors or project.releases else CAUTION)
     if ledger and ledger.warnings:
-        count = counted(len(ledger.warnings), "warning")
-        yield Paragraph(f"The audit of the ledger gives {count}: see the record.", CAUTION)
+        first, *others = ledger.warnings
+        rest = f" The record has {len(others)} more." if others else ""
+        yield Paragraph(f"The audit of the ledger warns: {first}{rest}", CAUTION)
 
 
 def _exposure(case: Case) -> Iterator[Part]:
@@ -177,6 +184,8 @@ def _exposure(case: Case) -> Iterator[Part]:
 def _fitness(case: Case) -> Iterator[Part]:
     if rows := [*(_row(case, it) for it in case.decisions.values()), *_undecided(case)]:
         yield Figure("fitness", rows, [Bullets(list(map(str, rows)))])
+    if any(score_format(it.outcome).is_scale for it in case.uses):
+        yield note(_SCORE_KEY)
     yield Bullets(
         [*_unfit_uses(case), *case.project.notes.not_for, _NEVER_FOR], "It is not fit for"
     )
@@ -185,7 +194,9 @@ def _fitness(case: Case) -> Iterator[Part]:
 def _row(case: Case, use: Use) -> FitnessRow:
     purpose, name, text = use.outcome.purpose, use.generator, why(case, use)
     if not use.outcome.ranking and not case.is_chosen:
-        name, text = "", decision.decision(use.outcome)
+        # Where a value is missing for all, the decision gives the cause itself.
+        cause = "" if near_misses.unmeasured(use.outcome) else f" {name}: {text}"
+        name, text = "", decision.decision(use.outcome) + cause
     style = _STYLES[use.fitness]
     return FitnessRow(
         purpose.name, purpose.description, use.fitness.capitalize(), name, text, style

@@ -45,7 +45,7 @@ _OBSTACLES = {
     ),
     **dict.fromkeys(("membership_advantage", "membership_auc"), _MEMBERS),
     **dict.fromkeys(("hellinger", "ks", "tvd"), _COLUMNS),
-    **dict.fromkeys(("dependence", "pcd", "three_way"), _LOST),
+    **dict.fromkeys(("dependence", "linked_dependence", "pcd", "three_way"), _LOST),
     "leaked_identifiers": _Obstacle(
         "It repeats real names or other identifiers",
         "Where identifiers reappear, remove those columns before the generator sees the data.",

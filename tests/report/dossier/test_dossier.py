@@ -7,7 +7,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 import sdgrank
+from sdgrank.drafting.purposes import INDICATORS
+from sdgrank.metrics.registry import METRICS
 from sdgrank.release.notes import read_notes
+from sdgrank.report.dossier import glossary
 from tests.analysis.cases import HOSTILE, write_hostile_project
 from tests.browser import (
     DESKTOP,
@@ -104,6 +107,11 @@ def test_only_a_sound_winner_is_recommended(run, folder, changes, decision, verd
     assert verdict in fitness(run).values()
 
 
+def test_where_none_qualifies_the_first_page_says_why(run, folder):
+    hospital.write(folder, "synthpop_cart")
+    assert "qualifies. synthpop_cart: It shows who was in the real data" in chapters(run)["uses"]
+
+
 def test_another_generator_can_be_the_subject(run, folder):
     hospital.write(folder)
     assert fitness(run, "--generator=synthpop_cart") == {
@@ -133,7 +141,7 @@ def test_the_holders_notes_fill_the_scorecard(run, folder):
     (folder / "dossier.yaml").write_text(NOTES)
     found = chapters(run)
     assert "LicenceResearch use only" in found["scorecard"]
-    assert "CongruenceIs it distributed as the real data is?hellinger 90%" in found["scorecard"]
+    assert "CongruenceIs it distributed as the real data is?90% on the values" in found["scorecard"]
     assert "Pricing insurance" in found["uses"]
     assert "Its settings, privacy method and environment." in found["generator"]
 
@@ -157,7 +165,8 @@ def test_faulty_notes_are_refused_with_their_line(run, folder, text, words):
 
 def test_a_release_shows_its_whole_hash_and_who_signed(run, released):
     found = chapters(run)
-    assert "Released: smoothed_cart for public-release. The audit of" in found["decision"]
+    assert "Released: smoothed_cart for public-release. Signed by" in found["decision"]
+    assert "signed both the spec" in found["decision"]
     assert "The audit warns" in found["record"]
     assert f"StatusIt stands. SHA-256{DIGEST}" in found["record"]
     for signed in ("The founding", "The spec", "The evaluations", "A release"):
@@ -242,3 +251,7 @@ def test_the_notes_and_the_second_spec_in_the_manual_are_valid(tmp_path):
     assert all([*vars(read).values(), *vars(read.generators["cart"]).values()])
     _, spec = re.findall("```yaml\n(.*?)```", (ROOT / "docs/specs.md").read_text("utf-8"), re.S)
     assert spec_from(spec).version == 2
+
+
+def test_every_metric_that_a_draft_scores_is_explained_in_plain_words():
+    assert set(INDICATORS) <= set(glossary._ENTRIES) <= set(METRICS)
