@@ -25,13 +25,7 @@ def closest(outcome: Outcome) -> list[Exclusion]:
 
 def unmeasured(outcome: Outcome) -> list[str]:
     """The required metrics of which no generator has a value."""
-    table = outcome.panel.evaluations
-    rows = [at for at, label in enumerate(table.labels) if not label.reference]
-    return [
-        name
-        for name in outcome.purpose.require
-        if all(table.values[name][at] is None for at in rows)
-    ]
+    return [name for name in outcome.unmeasured if name in outcome.purpose.require]
 
 
 def _distances(outcome: Outcome) -> dict[str, tuple[bool, int, Fraction]]:

@@ -1,6 +1,6 @@
 """The outcome of a ranking, with everything that it followed from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -99,6 +99,22 @@ class Outcome:
         if len(self.ranking) < 2 or len(self.winners) > 1:
             return None
         return close_call(self.panel, self.weights, [it.generator for it in self.ranking])
+
+    @cached_property
+    def unmeasured(self) -> tuple[str, ...]:
+        """The purpose's metrics of which no generator has a value, as for want of a holdout."""
+        table = self.panel.evaluations
+        rows = [at for at, label in enumerate(table.labels) if not label.reference]
+        return tuple(
+            name
+            for name in self.purpose.metrics
+            if all(table.values[name][at] is None for at in rows)
+        )
+
+    def weight_share(self, metrics: Iterable[str]) -> Fraction:
+        """How much of the effective weight lies on these scored metrics."""
+        own = sum((abs(self.weights[name]) for name in metrics), Fraction(0))
+        return own / sum(map(abs, self.weights.values()))
 
     @cached_property
     def incomplete(self) -> Mapping[str, tuple[str, ...]]:

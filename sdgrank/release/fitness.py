@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 
 from sdgrank.analysis import near_misses
 from sdgrank.analysis.skill import is_weak, lacks_skill
@@ -14,6 +15,7 @@ from sdgrank.ranking.result import Outcome, Standing
 from sdgrank.release.project import Project
 
 _MOST_UNRANKED = 4
+_HALF = Fraction(1, 2)
 
 
 class Fitness(StrEnum):
@@ -21,7 +23,7 @@ class Fitness(StrEnum):
 
     FIT = "fit"
     RESERVED = "fit with reservations"
-    UNPROVEN = "not shown to be safe"
+    UNPROVEN = "not shown to be fit"
     UNFIT = "not fit"
 
 
@@ -30,7 +32,9 @@ class Concern(StrEnum):
     LEAK = "leak"
     FALSE_CLAIM = "false-claim"
     UNTESTED = "untested"
+    MOSTLY_UNMEASURED = "mostly-unmeasured"
     TOLERATED_LEAK = "tolerated-leak"
+    UNMEASURED = "unmeasured"
     NO_SKILL = "no-skill"
     WEAK = "weak"
     LITTLE_EVIDENCE = "little-evidence"
@@ -41,7 +45,9 @@ _FITNESS = {
     Concern.LEAK: Fitness.UNFIT,
     Concern.FALSE_CLAIM: Fitness.UNFIT,
     Concern.UNTESTED: Fitness.UNPROVEN,
+    Concern.MOSTLY_UNMEASURED: Fitness.UNPROVEN,
     Concern.TOLERATED_LEAK: Fitness.RESERVED,
+    Concern.UNMEASURED: Fitness.RESERVED,
     Concern.NO_SKILL: Fitness.RESERVED,
     Concern.WEAK: Fitness.RESERVED,
     Concern.LITTLE_EVIDENCE: Fitness.RESERVED,
@@ -118,22 +124,23 @@ def _concerns(
     name = place.generator
     finding, budget = project.verdicts[name].finding, project.budgets.get(name)
     is_tolerated = outcome.tolerates_leak(name)
+    missing = outcome.weight_share(outcome.incomplete.get(name, ()))
     found = {
         Concern.LEAK: finding is Finding.FOUND and not is_tolerated,
         Concern.FALSE_CLAIM: budget is not None and budget.is_refuted,
         Concern.UNTESTED: finding is Finding.NOT_TESTED,
+        Concern.MOSTLY_UNMEASURED: missing >= _HALF,
         Concern.TOLERATED_LEAK: finding is Finding.FOUND and is_tolerated,
+        Concern.UNMEASURED: 0 < missing < _HALF,
         Concern.NO_SKILL: lacks_skill(outcome, [name]),
-        Concern.WEAK: is_weak(outcome, place.score),
-        Concern.LITTLE_EVIDENCE: _is_mostly_level(outcome),
+        Concern.WEAK: not missing and is_weak(outcome, place.score),
+        Concern.LITTLE_EVIDENCE: outcome.weight_share(_level(outcome)) >= _HALF,
     }
     return tuple(concern for concern, holds in found.items() if holds)
 
 
-def _is_mostly_level(outcome: Outcome) -> bool:
-    """Whether half the weight lies on metrics that give full points to any table."""
+def _level(outcome: Outcome) -> list[str]:
+    """The metrics that give full points to any table, in every data set."""
     everywhere = len(outcome.panel.evaluations.datasets)
     level = (name for name, datasets in outcome.level.items() if len(datasets) == everywhere)
-    return 2 * sum(abs(outcome.weights[it]) for it in level) >= sum(
-        map(abs, outcome.weights.values())
-    )
+    return [name for name in level if name not in outcome.unmeasured]

@@ -119,7 +119,8 @@ def _unmeasured(case: Case) -> Iterator[str]:
     for metric, need in project.evidence.skipped.items() if project.evidence else ():
         skipped.setdefault(need, []).append(metric)
     yield from (f"{listed(names, most=30)}: {need}." for need, names in skipped.items())
-    if level := dict.fromkeys(it for outcome in project.outcomes for it in outcome.level):
+    outcomes = project.outcomes
+    if level := {it: None for each in outcomes for it in each.level if it not in each.unmeasured}:
         yield (
             f"This data cannot tell good from bad on {listed(level)}, so every generator got full "
             "points there."

@@ -92,7 +92,7 @@ def headline(case: Case) -> Paragraph:
     leads = {
         Fitness.FIT: "Recommended for release",
         Fitness.RESERVED: "Release only with reservations",
-        Fitness.UNPROVEN: "Not ready for release until it is tested for leaks",
+        Fitness.UNPROVEN: "Not ready for release, as tests are missing",
     }
     sentences = [
         f"{lead}: {_for_purposes((it.generator, it.purpose) for it in by_fitness[fitness])}."
@@ -129,13 +129,18 @@ def why(case: Case, use: Use) -> str:
     else:
         grade = "" if use.concerns else f", {robustness.verdict(case.robustness[use.purpose])}"
         text = f"{score}: first of {len(outcome.ranking)} that qualify{grade}."
-    sentences = [
-        _CONCERNS.get(it) or decision.tolerated_leak(outcome, use.generator) for it in use.concerns
-    ]
-    sentences.append(text)
+    sentences = [*(_concern(use, it) for it in use.concerns), text]
     if _LEAKS & set(use.concerns):
         sentences.append(decision.alternative(outcome))
     return " ".join(sentences).strip()
+
+
+def _concern(use: Use, concern: Concern) -> str:
+    if concern is Concern.TOLERATED_LEAK:
+        return decision.tolerated_leak(use.outcome, use.generator)
+    if concern in (Concern.UNMEASURED, Concern.MOSTLY_UNMEASURED):
+        return obstacles.unscored(use.outcome, use.outcome.incomplete[use.generator])
+    return _CONCERNS[concern]
 
 
 def _for_purposes(pairs: Iterable[tuple[str, str]]) -> str:

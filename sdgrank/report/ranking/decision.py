@@ -9,7 +9,7 @@ from sdgrank.ranking.chance import Evidence
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.ranking.result import Outcome
-from sdgrank.report.ranking.obstacles import why_none_qualifies
+from sdgrank.report.ranking.obstacles import unscored, why_none_qualifies
 from sdgrank.report.ranking.scores import score_texts
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Paragraph
@@ -52,13 +52,15 @@ def caveats(outcome: Outcome) -> Iterator[Caveat]:
     if untested := [it for it in winners if outcome.finding(it) is Finding.NOT_TESTED]:
         verb = "has" if len(untested) == 1 else "have"
         yield Caveat(f"{listed(untested)} {verb} not been tested for leaks.")
+    if unmeasured := [it for it in outcome.unmeasured if outcome.weights.get(it)]:
+        yield Caveat(unscored(outcome, unmeasured))
     if lacks_skill(outcome):
         subject = f"{winners[0]} is" if len(winners) == 1 else "They are"
         yield Caveat(
             f"{subject} no better than {INDEPENDENT}, a table in which no column is related to "
             "any other."
         )
-    elif is_weak(outcome, outcome.ranking[0].score):
+    elif not unmeasured and is_weak(outcome, outcome.ranking[0].score):
         yield Caveat(f"Even the best scores only {score_texts(outcome)[winners[0]]}.")
 
 

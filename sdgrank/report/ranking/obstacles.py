@@ -1,6 +1,6 @@
 """What stops a generator from qualifying and what usually helps, in words for a board."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sdgrank.analysis import near_misses
@@ -97,6 +97,21 @@ def exclusions(outcome: Outcome, only: Iterable[Exclusion] | None = None) -> lis
     for it in near_misses.by_nearness(outcome) if only is None else only:
         names.setdefault(reasons(outcome.panel.spec, it), []).append(it.generator)
     return [(listed(it, most=len(it)) + where, why) for (where, why), it in names.items()]
+
+
+def missing_values(outcome: Outcome) -> list[tuple[str, str]]:
+    """Ranked generators, and the scored metrics for which they lack a value."""
+    names: dict[tuple[str, ...], list[str]] = {}
+    for generator, metrics in outcome.incomplete.items():
+        names.setdefault(metrics, []).append(generator)
+    return [(listed(it, most=len(it)), listed(metrics)) for metrics, it in names.items()]
+
+
+def unscored(outcome: Outcome, metrics: Sequence[str]) -> str:
+    """Says that these scored metrics have no value, and if so that they need a holdout."""
+    needs = all(_needs_holdout(outcome.panel.spec.metrics[it]) for it in metrics)
+    cause = " without a large enough holdout" if needs else ""
+    return f"{listed(metrics, most=4)} could not be measured{cause}, which lowers the score."
 
 
 def why_none_qualifies(outcome: Outcome) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.exact import parse_ratio
-from sdgrank.core.phrases import figure, listed
+from sdgrank.core.phrases import figure
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.ranking.result import CAVEATS, Outcome, Result, Standing
 from sdgrank.report.ranking import decision, obstacles, privacy, wording
@@ -107,12 +107,12 @@ def _blocks(result: Result, outcome: Outcome) -> Iterator[Block]:
         facts.append(f"Doing well lowers the score on: {', '.join(purpose.undesired)}")
     if purpose.require:
         facts.append(f"Requires: {wording.requirements(purpose)}")
-    if outcome.level and outcome.ranking:
-        facts.append(wording.level(outcome))
+    if outcome.ranking and (level := wording.level(outcome)):
+        facts.append(level)
     yield from map(Paragraph, facts)
     if outcome.excluded:
         yield Bullets([": ".join(it) for it in obstacles.exclusions(outcome)], "Excluded")
-    if incomplete := [f"{name}: {listed(it)}." for name, it in outcome.incomplete.items()]:
+    if incomplete := [f"{names}: {it}." for names, it in obstacles.missing_values(outcome)]:
         yield Bullets(incomplete, "Missing values, counted against the generator", terminal.CAUTION)
 
 

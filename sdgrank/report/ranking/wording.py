@@ -66,6 +66,7 @@ def level(outcome: Outcome) -> str:
     names = [
         name if len(datasets) == everywhere else f"{name} (in {listed(datasets, most=3)})"
         for name, datasets in outcome.level.items()
+        if name not in outcome.unmeasured
     ]
     sentence = f"This data cannot tell good from bad on {listed(names)}: nobody loses points there."
     return sentence if names else ""

@@ -87,7 +87,7 @@ def test_markdown_says_what_the_page_says(run, folder):
             "Do not release any data for teaching. overfitted",
             "not fit",
         ),
-        ({"without": ("leak",)}, "Not ready for release until", "not shown to be safe"),
+        ({"without": ("leak",)}, "Not ready for release, as", "not shown to be fit"),
         (
             {"edits": {"synthpop_cart": hospital.MEMBERSHIP_LEAK}},
             "only with reservations: synthpop_cart for model-training. synthpop_cart leaks",
@@ -110,6 +110,14 @@ def test_only_a_sound_winner_is_recommended(run, folder, changes, decision, verd
 def test_where_none_qualifies_the_first_page_says_why(run, folder):
     hospital.write(folder, "synthpop_cart")
     assert "qualifies. synthpop_cart: It shows who was in the real data" in chapters(run)["uses"]
+
+
+def test_what_could_not_be_measured_is_not_taken_for_poor_data(run, folder):
+    hospital.write(folder, "smoothed_cart", edits=hospital.without_holdout())
+    assert fitness(run)["model-training", "smoothed_cart"] == "not shown to be fit"
+    for text in (chapters(run)["uses"], run("rank", "--purpose=model-training").said):
+        assert "auc and membership_advantage could not be measured without a large" in text
+        assert not re.search("less than half|scores only|nobody loses|any table passes", text)
 
 
 def test_another_generator_can_be_the_subject(run, folder):
