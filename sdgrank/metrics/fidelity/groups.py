@@ -6,7 +6,7 @@ between the real and the synthetic share of a group that has a trait, less all t
 give in a search of this size.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,7 +26,8 @@ from sdgrank.metrics.utility.shares import Z, cautious_limits
 
 FALSE_ALARMS = 0.01
 """How often at most a table of fresh real rows is said to distort any group."""
-NAMED = 5
+NAMED = 6
+_NEARLY_ALL = 0.8
 _EVERYONE = -1
 
 
@@ -68,13 +69,14 @@ def worst_group(comparison: Comparison) -> Value:
     real = comparison.real
     if real.people < FEWEST_PEOPLE:
         raise UndefinedError(f"needs at least {FEWEST_PEOPLE} real people", Cause.TOO_SMALL)
-    found = _Search(comparison).run()
+    search = _Search(comparison)
+    found = search.run()
     if not found:
         return Value(0.0, {"distortions": []}, interval=(0.0, 0.0))
     excess, reach = found[0].excess, Z * found[0].error
     return Value(
         excess,
-        {"distortions": [_described(it, real) for it in found]},
+        {"distortions": [_described(it, real) for it in search.telling(found)]},
         interval=(max(excess - reach, 0.0), min(excess + reach, 1.0)),
     )
 
@@ -99,10 +101,11 @@ class _Search:
         self.sizes = [self._group_sizes(table, groups) for table in self.tables]
         self.target = comparison.roles.target
         self.found: list[_Distortion] = []
+        self.everyones = {it.trait_column: it for it in self._of_everyone()}
 
     def run(self) -> list[_Distortion]:
         """The worst few, the worst first."""
-        self._keep(self._of_everyone())
+        self._keep(self.everyones.values())
         for index in range(len(self.cuts) - 1):
             blocks = [self._two_way(table, index) for table in self.tables]
             own, later = (index, index + 1), (index + 1, len(self.cuts))
@@ -110,18 +113,27 @@ class _Search:
             self._keep(self._compare([block.T for block in blocks], own, later))
         return self.found
 
-    def _keep(self, more: Iterator[_Distortion]) -> None:
-        """One for a pair of columns. Where two tie, the target is the trait."""
+    def telling(self, found: list[_Distortion]) -> list[_Distortion]:
+        """One for a pair of columns. No group is blamed for what is wrong with a whole column."""
+        by_pair: dict[frozenset[int], _Distortion] = {}
+        for each in found:
+            whole = self.everyones.get(each.trait_column)
+            told = whole if whole and whole.excess >= _NEARLY_ALL * each.excess else each
+            by_pair.setdefault(frozenset((told.group_column, told.trait_column)), told)
+        return list(by_pair.values())
+
+    def _keep(self, more: Iterable[_Distortion]) -> None:
+        """One for the traits of each column. Where two tie, the target is the trait."""
 
         def rank(it: _Distortion) -> tuple[Any, ...]:
             group = "" if it.group_column == _EVERYONE else self.cuts[it.group_column].column.name
             trait = self.cuts[it.trait_column].column.name
             return -it.excess, trait != self.target, it.trait[0] == MISSING, trait, group
 
-        by_pair: dict[frozenset[int], _Distortion] = {}
+        by_trait: dict[int, _Distortion] = {}
         for each in sorted([*self.found, *more], key=rank):
-            by_pair.setdefault(frozenset((each.group_column, each.trait_column)), each)
-        self.found = list(by_pair.values())[:NAMED]
+            by_trait.setdefault(each.trait_column, each)
+        self.found = list(by_trait.values())[:NAMED]
 
     @property
     def _to_beat(self) -> float:

@@ -101,6 +101,14 @@ class Forest:
         changed.sort(key=lambda term: term.change(table) != "reversed")
         return [f"{it.name}: {self._sentence(it, table)}" for it in changed]
 
+    def changes_in_brief(self, table: str) -> list[str]:
+        """A line for each kind of change, with its terms."""
+        names = {
+            kind: [term.name for term in self.terms if term.change(table) == kind]
+            for kind in ("reversed", "lost", "spurious", "not estimable")
+        }
+        return [f"{kind}: {'; '.join(terms)}" for kind, terms in names.items() if terms]
+
     def _sentence(self, term: Term, table: str) -> str:
         if (found := term.synthetic[table]) is None:
             return "the effect cannot be estimated, for lack of people or events in this category"
@@ -156,11 +164,14 @@ def estimates_table(forest: Forest, keys: Mapping[str, str], *, intervals: bool)
     return TableBlock(headers, lines, "l" + "r" * (len(headers) - 1))
 
 
-def forest_section(forest: Forest, keys: Mapping[str, str], estimates: TableBlock) -> Section:
+def forest_section(
+    forest: Forest, keys: Mapping[str, str], estimates: TableBlock, *, brief: bool = False
+) -> Section:
+    described = forest.changes_in_brief if brief else forest.changes
     changes = [
         (keys[table] * (not at), sentence)
         for table in forest.tables
-        for at, sentence in enumerate(forest.changes(table))
+        for at, sentence in enumerate(described(table))
     ]
     outcome: Block = note("No conclusion changes.")
     if changes:

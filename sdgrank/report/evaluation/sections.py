@@ -49,14 +49,14 @@ def use_sections(
     keys: Mapping[str, str],
     estimates: Callable[[Forest, Mapping[str, str]], TableBlock],
     *,
-    conditions: bool = True,
+    brief: bool = False,
 ) -> list[Section]:
     """What users of each table would find. `estimates` lays out one analysis."""
     return [
         *distortion_sections(evaluation, keys),
-        *(forest_section(it, keys, estimates(it, keys)) for it in forests(evaluation)),
+        *(forest_section(it, keys, estimates(it, keys), brief=brief) for it in forests(evaluation)),
         *(curves_section(it, keys) for it in survival_curves(evaluation)),
-        *rule_sections(evaluation, keys, conditions=conditions),
+        *rule_sections(evaluation, keys, conditions=not brief),
     ]
 
 

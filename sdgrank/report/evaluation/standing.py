@@ -36,7 +36,7 @@ def standing_sections(evaluation: Evaluation, keys: Mapping[str, str]) -> list[S
     lines = [
         [
             f"{request.metric.meaning} ({request.name})",
-            *("n/a" if it is None else f"{it:.0%}" for it in shares),
+            *("n/a" if it is None else f"{it:z.0%}" for it in shares),
         ]
         for request, shares in standings(evaluation)
     ]

@@ -31,7 +31,7 @@ def to_terminal(evaluation: Evaluation, *, details: bool = False) -> RenderableT
             _legend(evaluation),
             *_rendered(standing_sections(evaluation, _keys(evaluation))),
             _grid(evaluation),
-            *_rendered(use_sections(evaluation, _keys(evaluation), estimates, conditions=False)),
+            *_rendered(use_sections(evaluation, _keys(evaluation), estimates, brief=not has_room)),
             *_rendered(sections),
         ]
     )

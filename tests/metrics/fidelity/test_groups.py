@@ -57,6 +57,12 @@ def test_groups_and_traits_of_each_kind(change, start):
     assert sentences(patients(6000, 0)[synthetic.columns], synthetic)[0].startswith(start)
 
 
+def test_a_wrong_column_is_named_once_and_for_everyone():
+    first, *others = sentences(REAL, FRESH.assign(noise=FRESH.noise + 9))
+    assert first.startswith("everyone: the share with noise ")
+    assert not any("share with noise" in it for it in others)
+
+
 def test_fresh_rows_distort_nobody():
     sizes = [(rows, seed) for rows in (40, 300, 4000) for seed in range(1, 9)]
     assert [value("worst_group", REAL, cohort(*it)).number for it in sizes] == [0] * len(sizes)

@@ -36,8 +36,11 @@ def result(tmp_path_factory):
 @pytest.mark.parametrize("render", ["__repr__", "to_markdown", "to_html"])
 def test_every_format_names_what_changes(result, render):
     said = " ".join(getattr(result, render)().split())
-    assert "age: the effect is reversed; hazard ratio 1.0" in said
-    assert "(vs early): the effect cannot be estimated" in said
+    if render == "__repr__":
+        assert "2 reversed: age 3 not estimable: stage = terminal (vs early)" in said
+    else:
+        assert "age: the effect is reversed; hazard ratio 1.0" in said
+        assert "(vs early): the effect cannot be estimated" in said
     assert "share without died" in said
     assert "Rows that break a rule" in said
     assert "Who is misrepresented most?" in said
