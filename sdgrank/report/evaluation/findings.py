@@ -1,10 +1,11 @@
 """Broken rules, distorted groups and ignored weights, in words and small tables."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from sdgrank.core.phrases import listed, percent, quoted
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.report.evaluation.measured import Names, by_entry, details_of
+from sdgrank.report.evaluation.measured import Names, by_entry, details_with
 from sdgrank.report.toolkit.blocks import Section, TableBlock, note
 
 DISTORTIONS_TITLE = "Who is misrepresented most?"
@@ -15,8 +16,15 @@ _DISTORTIONS_SHOWN = 3
 
 def distortions(evaluation: Evaluation, names: Names = None) -> dict[str, list[str]]:
     """By table, sentences on its worst groups, the worst first. Empty where none was found."""
-    found = details_of(evaluation, "distortions", names)
-    return {table: [it["text"] for it in each] for table, each in found}
+    return {
+        name: [_within(details) + it["text"] for it in details["distortions"]]
+        for name, details in details_with(evaluation, "distortions", names)
+    }
+
+
+def _within(details: Mapping[str, Any]) -> str:
+    """Of a database, the details are those of its worst table."""
+    return f"in {quoted(details['table'])}, " if "table" in details else ""
 
 
 def distortion_sections(

@@ -10,19 +10,19 @@ Names = Collection[str] | None
 """The synthetic tables to report on, or None for all."""
 
 
-def details_of(evaluation: Evaluation, key: str, names: Names) -> Iterator[tuple[str, Any]]:
-    """Each table's name with that detail, from every metric that has it."""
+def details_with(evaluation: Evaluation, key: str, names: Names) -> Iterator[tuple[str, Any]]:
+    """Each table's name with the details of every metric that has that key."""
     for row in measured_rows(evaluation):
         for request in evaluation.requests if names is None or row.name in names else ():
             details = row.values[request.name].details
             if key in details:
-                yield row.name, details[key]
+                yield row.name, details
 
 
 def by_entry(evaluation: Evaluation, key: str, names: Names) -> dict[str, dict[str, Any]]:
     """For a detail with an entry for each analysis or rule: by entry, and then by table."""
     found: dict[str, dict[str, Any]] = {}
-    for table, entries in details_of(evaluation, key, names):
-        for name, entry in entries.items():
+    for table, details in details_with(evaluation, key, names):
+        for name, entry in details[key].items():
             found.setdefault(name, {})[table] = entry
     return found

@@ -13,6 +13,7 @@ from sdgrank.core.errors import UsageError
 from sdgrank.metrics.custom import plugins
 from sdgrank.metrics.registry import METRICS
 from sdgrank.ranking.references import COPY
+from tests.conftest import ROOT
 from tests.metrics.utility.declared import cohort
 
 REAL, FRESH = cohort(200, 0), cohort(200, 1)
@@ -208,3 +209,13 @@ def test_a_worker_needs_no_copy_of_the_file(project):
     code = "import pickle, sys; m, *both = pickle.load(sys.stdin.buffer); print(m.code.call(*both))"
     done = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True, check=True)
     assert float(done.stdout.split()[-1]) == pytest.approx(gap())
+
+
+def test_the_manuals_example(project):
+    manual = (ROOT / "docs" / "metrics" / "custom.md").read_text("utf-8")
+    (project / "own.py").write_text(code := manual.split("```python\n")[1].split("```")[0])
+    real = {"sex": ["Male", "Male", "Female", "Female"], "income": [">50K", ">50K", ">50K", "no"]}
+    tables = pd.DataFrame(real), pd.DataFrame(real).assign(income=">50K")
+    result = sdgrank.evaluate(*tables, metrics="pay_gap_error", plugins="own.py", references=False)
+    assert result["synthetic"]["pay_gap_error"].number == 0.5
+    assert len(code.splitlines()) <= 10
