@@ -41,7 +41,7 @@ def leak_verdict(values: Mapping[str, Value], requests: Iterable[Request]) -> Le
 
 
 def _is_leak(name: str, value: Value) -> bool:
-    return (value.number or 0) > ALLOWANCES[name]
+    return (value.number or 0) > float(ALLOWANCES[name])
 
 
 def _reasons(asked: Mapping[str, Value]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The search for predicates that fit one synthetic row alone."""
+"""The search for predicates that fit one synthetic person alone."""
 
 import itertools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
 from sdgrank.metrics.algorithms.neighbours.index import distinct
 from sdgrank.metrics.encoding.table import Table
+from sdgrank.metrics.privacy.people import owners
 from sdgrank.metrics.privacy.predicates import Counter, Predicates, predicates_from
 
 _TRIES_PER_ATTACK = 250
@@ -22,9 +23,16 @@ def cells_of(table: Table) -> Floats:
     return np.where(np.isnan(cells), FAR, np.clip(cells, FAR / 2, None) + 0.0)
 
 
+def record_owners(record: Indices, table: Table) -> Indices:
+    """For each distinct row its person, numbered with none left out."""
+    if table.person is None:
+        return np.arange(record.max() + 1)
+    return np.unique(owners(record, table.person), return_inverse=True)[1]
+
+
 class Attacker:
     def __init__(self, synthetic: Table, seed: int) -> None:
-        rows = distinct(cells_of(synthetic)).rows
+        rows, which, _ = distinct(cells_of(synthetic))
         ordered = synthetic.select(sorted(synthetic.names))
         self._medians = np.full(rows.shape[1], np.nan)
         keys = list(rows.T)
@@ -35,14 +43,18 @@ class Attacker:
             codes = rows[:, index].astype(np.int64)
             keys[index] = np.bincount(codes)[codes]
         # An order that survives shuffling the rows, renaming categories and changing units.
-        self.rows = rows[np.lexsort([*rows.T, *keys])]
+        order = np.lexsort([*rows.T, *keys])
+        self.rows, self.owner = rows[order], record_owners(which, synthetic)[order]
         # Most predicates fit two rows even of a small part of the table, which is quick to see.
         strides = [stride for stride in (256, 16) if len(rows) >= 500 * stride]
-        self._counters = [Counter(self.rows[::stride].copy()) for stride in (*strides, 1)]
+        self._counters = [
+            Counter(self.rows[::stride].copy(), self.owner[::stride].copy())
+            for stride in (*strides, 1)
+        ]
         self._seed = seed
 
     def isolating(self, size: int, wanted: int) -> tuple[Indices, Predicates]:
-        """Up to `wanted` different predicates that each fit one row alone, and those rows."""
+        """Up to `wanted` different predicates that each fit one person alone, and those people."""
         ones = np.ones((len(self.rows), 1))
         # The larger the table, the smaller the share of predicates that isolate a row.
         most = wanted * max(_TRIES_PER_ATTACK, len(self.rows) // _ROWS_PER_TRY)
@@ -56,7 +68,7 @@ class Attacker:
             if len(found) >= wanted and len(found := _first_of_each(found)) >= wanted:
                 break
         found = _first_of_each(found)[:wanted]
-        return found[:, 0], self._predicates(found)
+        return self.owner[found[:, 0]], self._predicates(found)
 
     def _predicates(self, tries: Indices) -> Predicates:
         columns = np.ascontiguousarray(tries[:, 1:])

@@ -8,6 +8,7 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, levels
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.privacy.matching import Matcher, Matrix, cross_table, matched
+from sdgrank.metrics.privacy.people import person_means
 
 
 def attribute_disclosure(comparison: Comparison, *, neighbours: int) -> Value:
@@ -39,22 +40,25 @@ def attribute_disclosure(comparison: Comparison, *, neighbours: int) -> Value:
 
 
 def _attack(people: Table, matcher: Matcher, ballots: dict[int, Matrix]) -> tuple[Floats, int]:
-    """The accuracy for each sensitive column, and how many people matched no row at all."""
-    right, unmatched = np.zeros(len(ballots)), 0
+    """The accuracy for each sensitive column, and how many rows matched none at all."""
+    right, unmatched = [], 0
     for block, [matches] in matched(people, matcher):
         unmatched += matches.unmatched
-        right += [
-            _right_guesses(matches.chances @ ballot, matches.look_up, levels(block, index))
-            for index, ballot in ballots.items()
-        ]
-    return np.minimum(right / len(people), 1), unmatched
+        right.append(
+            [
+                _right_guesses(matches.chances @ ballot, matches.look_up, levels(block, index))
+                for index, ballot in ballots.items()
+            ]
+        )
+    return np.array([person_means(people, it).mean() for it in np.hstack(right)]), unmatched
 
 
-def _right_guesses(votes: Matrix, look_up: Indices, truth: Integers) -> float:
+def _right_guesses(votes: Matrix, look_up: Indices, truth: Integers) -> Floats:
     """A vote that ties between n levels is right one time in n."""
     starts = votes.indptr[:-1]
     winning = np.maximum.reduceat(votes.data, starts) * (1 - TIE)
     winners = np.add.reduceat(votes.data >= np.repeat(winning, np.diff(votes.indptr)), starts)
     votes.sort_indices()
     for_truth = votes[look_up, truth.astype(np.int64)]
-    return float(np.sum((for_truth >= winning[look_up]) / winners[look_up]))
+    right: Floats = (for_truth >= winning[look_up]) / winners[look_up]
+    return right

@@ -9,6 +9,7 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.privacy.matching import Matcher, Matches, Matrix, cross_table, matched
+from sdgrank.metrics.privacy.people import person_means
 from sdgrank.metrics.privacy.risk import Estimate, rates, risk_value, wilson
 
 
@@ -18,17 +19,21 @@ def linkability(comparison: Comparison, *, neighbours: int, first_half: tuple[st
     halves = _given_halves(real, first_half) if first_half else even_halves(real)
     first, second = (Matcher(comparison.synthetic, half, neighbours) for half in halves)
     joint = cross_table(first.groups, second.groups, int(second.groups.max()) + 1)
-    attack, control = (
-        sum(_links(one, other, joint) for _, [one, other] in matched(people, first, second))
-        / len(people)
-        for people in (real, holdout)
-    )
+
+    def rate(people: Table) -> float:
+        links = [_links(one, other, joint) for _, [one, other] in matched(people, first, second)]
+        return float(person_means(people, np.concatenate(links)).mean())
+
+    attack, control = rate(real), rate(holdout)
     if control > 1 - 1e-9:
         raise UndefinedError("the attack links every holdout row too, so it can show no leak")
-    attack_margin, control_margin = wilson(attack, len(real))[1], wilson(control, len(holdout))[1]
+    attack_margin, control_margin = (
+        wilson(attack, real.people)[1],
+        wilson(control, holdout.people)[1],
+    )
     risk = (attack - control) / (1 - control)
     margin = math.hypot(attack_margin, control_margin * (1 - risk)) / (1 - control)
-    details = rates(training=(attack, len(real)), holdout=(control, len(holdout)))
+    details = rates(training=(attack, real.people), holdout=(control, holdout.people))
     return risk_value(Estimate(risk, margin), details | {"halves": [list(h) for h in halves]})
 
 
@@ -61,14 +66,14 @@ def _entropy(values: Floats) -> float:
     return float(-np.sum(shares * np.log(shares)))
 
 
-def _links(first: Matches, second: Matches, joint: Matrix) -> float:
-    """People linked, with ties broken at random: the sum of each one's expected overlap, up to 1.
+def _links(first: Matches, second: Matches, joint: Matrix) -> Floats:
+    """Each row's chance to be linked, with ties broken at random: its expected overlap, up to 1.
 
     A half that is all missing ties with every row. So each person's half with more ties is spread
     over the other half's groups once, and only the half with fewer is gone through by person.
     """
     first_ties, second_ties = (np.diff(m.chances.indptr)[m.look_up] for m in (first, second))
-    links = 0.0
+    links = np.zeros(len(first.look_up))
     for wide, narrow, table, people in [
         (first, second, joint, first_ties >= second_ties),
         (second, first, joint.T.tocsr(), first_ties < second_ties),
@@ -79,5 +84,5 @@ def _links(first: Matches, second: Matches, joint: Matrix) -> float:
         spread.sort_indices()
         pairs = narrow.chances[narrow.look_up[people]].tocoo()
         shared = pairs.data * spread[wide.look_up[people][pairs.row], pairs.col]
-        links += float(np.minimum(np.bincount(pairs.row, shared), 1).sum())
+        links[people] = np.minimum(np.bincount(pairs.row, shared, people.sum()), 1)
     return links

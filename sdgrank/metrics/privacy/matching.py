@@ -36,7 +36,7 @@ class Matcher:
 
     def match(self, people: Table) -> Matches:
         queries = distinct(gower_points(self._as_seen(people)))
-        query, row, chance, least = self._index.neighbourhoods(queries.rows, self._neighbours)
+        query, row, chance, least, _ = self._index.neighbourhoods(queries.rows, self._neighbours)
         starts = np.searchsorted(query, np.arange(len(queries.rows) + 1))
         shape = (len(queries.rows), len(self._index.table.rows))
         unmatched = int(queries.copies[least >= len(self._known)].sum())

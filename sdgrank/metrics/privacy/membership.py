@@ -1,6 +1,6 @@
 """Can an attacker who holds a person's record tell whether it was in the training data?
 
-Every training row and every holdout row is attacked, and the two groups weigh the same.
+Every person of the training data and of the holdout is attacked, and the two groups weigh the same.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.spaces import gower_nearest
 from sdgrank.metrics.encoding.table import Floats, stack
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.privacy.distances import holdout_to_real
+from sdgrank.metrics.privacy.distances import holdout_to_real, two_closest
+from sdgrank.metrics.privacy.people import person_means
 
 _FALSE_CLAIMS_ON_A_COPY = 0.05
 _LOW_FALSE_POSITIVES = 0.01
@@ -21,21 +22,22 @@ _LOW_FALSE_POSITIVES = 0.01
 
 @cached
 def _to_synthetic(comparison: Comparison) -> Floats:
-    """From each training row, and then each holdout row, to the closest synthetic row."""
+    """From each member, and then each person of the holdout, to the closest synthetic row."""
     people = stack(comparison.real, comparison.holdout)
-    return gower_nearest(people, comparison.synthetic).distances[:, 0]
+    return person_means(people, gower_nearest(people, comparison.synthetic).distances[:, 0])
 
 
 @cached
 def _to_population(real_data: RealData) -> Floats:
-    """From the same rows to the closest holdout row other than themselves."""
-    members = gower_nearest(real_data.real, real_data.holdout).distances[:, 0]
-    others = gower_nearest(real_data.holdout, real_data.holdout, k=2).distances[:, 1]
-    return np.concatenate([members, np.minimum(others, 1)])
+    """From the same people to the closest holdout row of someone else."""
+    real, holdout = real_data.real, real_data.holdout
+    members = gower_nearest(real, holdout).distances[:, 0]
+    others = np.minimum(two_closest(holdout, holdout).distances[:, 1], 1)
+    return np.concatenate([person_means(real, members), person_means(holdout, others)])
 
 
 def _sizes(comparison: Comparison) -> dict[str, int]:
-    return {"members": len(comparison.real), "non_members": len(comparison.holdout)}
+    return {"members": comparison.real.people, "non_members": comparison.holdout.people}
 
 
 class _Claims(NamedTuple):
@@ -48,9 +50,10 @@ def _claims(comparison: Comparison, threshold: float) -> _Claims:
     if threshold < 0:
         # From real data alone, so that every generator meets the same attack.
         strangers = holdout_to_real(comparison.real_data).distances[:, 0]
+        strangers = person_means(comparison.holdout, strangers)
         threshold = float(np.quantile(strangers, _FALSE_CLAIMS_ON_A_COPY, method="lower"))
     claimed = _to_synthetic(comparison) <= threshold * (1 + TIE)
-    members, others = np.split(claimed, [len(comparison.real)])
+    members, others = np.split(claimed, [comparison.real.people])
     return _Claims(threshold, float(members.mean()), float(others.mean()))
 
 
@@ -77,7 +80,7 @@ class _Curve(NamedTuple):
 
 
 def _curve(scores: Floats, members: int) -> _Curve:
-    """The ROC curve of claiming the lowest scores first. The first rows are the members."""
+    """The ROC curve of claiming the lowest scores first. The members come first."""
     order = np.argsort(scores)
     ordered = scores[order]
     ends = np.flatnonzero(np.append(ordered[1:] > ordered[:-1] * (1 + TIE), True))
@@ -96,8 +99,8 @@ def auc(comparison: Comparison) -> Value:
     # ratio of the two densities does.
     both = to_synthetic + to_population
     ratio = np.divide(to_synthetic, both, out=np.full(len(both), 0.5), where=both > 0)
-    by_distance = _curve(to_synthetic, len(comparison.real))
-    by_density = _curve(ratio, len(comparison.real))
+    by_distance = _curve(to_synthetic, comparison.real.people)
+    by_density = _curve(ratio, comparison.real.people)
     worst = _Curve(*map(max, by_distance, by_density))
     details = {
         "distance_attack": by_distance.auc,

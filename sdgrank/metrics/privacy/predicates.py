@@ -25,6 +25,7 @@ class _Sorted(NamedTuple):
     """For each column, the rows in its order."""
     values: Floats
     """For each column, its values in order."""
+    owner: Indices
 
 
 @inlined
@@ -41,7 +42,12 @@ def _place(values: Floats, column: int, bound: float, after: bool) -> int:
 
 @compiled
 def _tally(
-    table: _Sorted, predicates: Predicates, weights: Floats, enough: int, totals: Floats
+    table: _Sorted,
+    predicates: Predicates,
+    weights: Floats,
+    enough: int,
+    totals: Floats,
+    counted: Indices,
 ) -> None:
     columns, low, high = predicates
     for predicate in range(len(columns)):
@@ -59,24 +65,26 @@ def _tally(
             for part in range(columns.shape[1]):
                 value = table.rows[row, columns[predicate, part]]
                 fits &= (low[predicate, part] <= value) & (value <= high[predicate, part])
-            if fits:
+            if fits and counted[table.owner[row]] != predicate:
+                counted[table.owner[row]] = predicate
                 for weight in range(weights.shape[1]):
-                    totals[predicate, weight] += weights[row, weight]
+                    totals[predicate, weight] += weights[table.owner[row], weight]
                 fitting += 1
                 if fitting == enough:
                     break
 
 
 class Counter:
-    def __init__(self, rows: Floats) -> None:
+    def __init__(self, rows: Floats, owner: Indices) -> None:
+        """A predicate that fits several rows of one owner fits that owner once."""
         by_column = np.ascontiguousarray(rows.T)
         order = np.argsort(by_column, axis=1)
-        self._table = _Sorted(rows, order, np.take_along_axis(by_column, order, axis=1))
+        self._table = _Sorted(rows, order, np.take_along_axis(by_column, order, axis=1), owner)
 
     def tally(self, predicates: Predicates, weights: Floats, enough: int) -> Floats:
-        """For each predicate, the sums of the weights of the first `enough` rows that fit it."""
+        """For each predicate, the sums of the weights of the first `enough` owners that fit it."""
         totals = np.zeros((len(predicates.columns), weights.shape[1]))
-        _tally(self._table, predicates, weights, enough, totals)
+        _tally(self._table, predicates, weights, enough, totals, np.full(len(weights), -1))
         return totals
 
 

@@ -9,9 +9,10 @@ from sdgrank.metrics.algorithms.neighbours.geometry import Floats, Indices
 from sdgrank.metrics.algorithms.neighbours.index import distinct
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
-from sdgrank.metrics.encoding.table import stack
+from sdgrank.metrics.encoding.table import person_of, stack
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.privacy.attacker import Attacker, cells_of
+from sdgrank.metrics.privacy.attacker import Attacker, cells_of, record_owners
+from sdgrank.metrics.privacy.people import holders
 from sdgrank.metrics.privacy.predicates import Counter
 from sdgrank.metrics.privacy.risk import Estimate, Z, rates, risk_value
 
@@ -60,7 +61,10 @@ def _standard_error(residuals: Floats, sources: Indices, marks: Floats) -> float
 
 
 class _Fitting(NamedTuple):
-    """Weights by distinct row or, once summed over the rows that fit, by predicate."""
+    """Weights by person or, once summed over those who fit, by predicate.
+
+    People who share a row count as one, since nothing tells them apart.
+    """
 
     in_real: Floats
     in_holdout: Floats
@@ -88,15 +92,18 @@ class _People(NamedTuple):
 @cached
 def _people(real_data: RealData) -> _People:
     real, holdout = real_data.real, real_data.holdout
-    rows, which, _ = distinct(cells_of(stack(real, holdout)))
+    everyone = stack(real, holdout)
+    rows, which, _ = distinct(cells_of(everyone))
+    owner, person = record_owners(which, everyone), person_of(everyone)
     in_real, in_holdout = (
-        np.bincount(part, minlength=len(rows)) for part in np.split(which, [len(real)])
+        holders(owner[which[part]], person[part], owner.max() + 1)
+        for part in (slice(len(real)), slice(len(real), None))
     )
-    share = len(real) / len(which)
-    marks = np.random.default_rng(0).integers(2**32, size=len(rows))
+    share = real.people / everyone.people
+    marks = np.random.default_rng(0).integers(2**32, size=len(in_real))
     weights = [in_real > 0, in_holdout > 0, marks]
     for copies in (in_real + in_holdout, in_holdout):
         log_absent = np.maximum(copies * math.log1p(-share), -40)
         weights += [log_absent, np.expm1(-log_absent)]
     enough = math.ceil(50 / min(share, 1 - share))
-    return _People(Counter(rows), np.column_stack(weights), share, enough)
+    return _People(Counter(rows, owner), np.column_stack(weights), share, enough)

@@ -7,7 +7,7 @@ import numpy as np
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Integers, Table, person_of, row_hashes
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.privacy.leaks.population import holders
+from sdgrank.metrics.privacy.people import holders
 
 
 def replicated_uniques(comparison: Comparison) -> Value:

@@ -10,7 +10,11 @@ from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import measured
 
 ROLES = Roles(quasi_identifiers=("age", "region", "job", "income"), sensitive=("illness", "weight"))
-IDS = [metric.id for metric in PRIVACY]
+MEASURES = [
+    it for it in PRIVACY if it.is_computed and it.group != "leaks" and it.source != "synthpop"
+]
+"""Those that rise with any leak. The leak tests are bounds, and have tests of their own."""
+IDS = [metric.id for metric in MEASURES]
 
 
 def people(rows, seed):
@@ -54,3 +58,14 @@ def scores(real, synthetic, holdout=None, ids=IDS, roles=ROLES):
 def score(metric_id, real, synthetic, holdout=None, roles=None, **options):
     wanted = request(metric_id, metric_id, options)
     return measured(prepare(real, holdout, roles), synthetic, [wanted])[metric_id]
+
+
+def visits(count, seed, first_id=0):
+    """People with one to eight rows each, which differ far less than those of two people."""
+    random = np.random.default_rng(seed)
+    table = people(count, seed).assign(id=first_id + np.arange(count))
+    table = table.loc[table.index.repeat(random.integers(1, 9, count))].reset_index(drop=True)
+    return table.assign(
+        day=random.integers(30, 400, len(table)).cumsum(),
+        weight=np.round(table.weight + random.normal(0, 1, len(table)), 1),
+    ).assign(day=lambda it: it.day - it.groupby("id").day.transform("min"))

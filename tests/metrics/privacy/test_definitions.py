@@ -140,7 +140,7 @@ def test_in_a_large_table_every_description_that_is_kept_fits_one_row():
     sources, (columns, low, high) = attacker.isolating(3, 200)
     cells = attacker.rows[:, columns]
     fitting = ((low <= cells) & (cells <= high)).all(axis=2)
-    assert np.nonzero(fitting.T)[1].tolist() == sources.tolist()
+    assert attacker.owner[np.nonzero(fitting.T)[1]].tolist() == sources.tolist()
     assert len(sources) == 200
 
 

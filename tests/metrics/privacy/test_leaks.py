@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 
 from sdgrank.evaluation.evaluator import prepare
-from sdgrank.metrics.privacy.entries import PRIVACY
 from sdgrank.metrics.requests import requests
 from tests.metrics.patients import measured
-from tests.metrics.privacy.tables import IDS, ROLES, answers, people, scores, with_noise
+from tests.metrics.privacy.tables import IDS, MEASURES, ROLES, answers, people, scores, with_noise
 
 ROWS = 4000
 SHARES = (0, 0.01, 0.1, 0.5, 1)
@@ -21,7 +20,7 @@ CHANCE = {
     "singling_out": 0,
     "linkability": 0,
 }
-each_metric = pytest.mark.parametrize("metric", PRIVACY, ids=IDS)
+each_metric = pytest.mark.parametrize("metric", MEASURES, ids=IDS)
 
 
 @functools.cache

@@ -64,6 +64,7 @@ class Neighbourhoods(NamedTuple):
     """That one copy of the row is among the k, if ties for the last places are broken at random."""
     least: Floats
     """Each query's least distance."""
+    distance: Floats
 
 
 class TooManyTiesError(Exception):
@@ -111,7 +112,35 @@ class Index:
         places_left = k - np.bincount(query, copies * is_sure)
         rivals = np.bincount(query, copies * ~is_sure)
         chance = np.where(is_sure, 1.0, (places_left / rivals)[query])
-        return Neighbourhoods(query, row, chance, nearest[:, 0])
+        return Neighbourhoods(query, row, chance, nearest[:, 0], distance[kept])
+
+    def nearest_other(self, matrix: Floats, owner: Indices) -> Floats:
+        """Each query's least distance to a row of another owner than its closest row's.
+
+        `owner` is by distinct row, and negative for one that several owners share.
+        """
+        queries = distinct(matrix)
+        found = np.full(len(queries.rows), np.inf)
+        waiting = [
+            (it, 4) for it in np.array_split(np.arange(len(found)), len(found) // _BLOCK + 1)
+        ]
+        while waiting:
+            block, k = waiting.pop()
+            try:
+                near = self.neighbourhoods(queries.rows[block], k)
+            except TooManyTiesError:
+                waiting += [(it, k) for it in np.array_split(block, 2)]
+                continue
+            first, is_first = (
+                np.empty(len(block), np.int64),
+                near.distance == near.least[near.query],
+            )
+            first[near.query[is_first]] = owner[near.row[is_first]]
+            is_other = (owner[near.row] != first[near.query]) | (owner[near.row] < 0)
+            np.minimum.at(found, block[near.query[is_other]], near.distance[is_other])
+            if len(left := block[np.isinf(found[block])]) and k < len(self.table.which):
+                waiting.append((left, 4 * k))
+        return found[queries.which]
 
     def _by_leaf(self, rows: Floats) -> tuple[Indices, Indices]:
         leaves = np.empty(len(rows), np.int64)

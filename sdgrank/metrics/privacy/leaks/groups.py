@@ -10,7 +10,7 @@ import numpy as np
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.rounding import round_edges
 from sdgrank.metrics.encoding.table import Integers, Table, levels, person_of
-from sdgrank.metrics.privacy.leaks.population import holders
+from sdgrank.metrics.privacy.people import holders
 from sdgrank.tables.microdata.roles import Kind
 
 _MOST_GROUPS = 3

@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import special
 
@@ -14,23 +13,19 @@ from sdgrank.metrics.encoding.table import Integers, Table, person_of
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.groups import most_exposed
-from sdgrank.metrics.privacy.leaks.population import RUNNING_DENSITY, holders, is_key, population
-from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeric, numbers_of
+from sdgrank.metrics.privacy.leaks.keys import (
+    Values,
+    chance_of_equal_digits,
+    is_running,
+    key_values,
+    with_other_first_word,
+    with_other_last_digit,
+)
+from sdgrank.metrics.privacy.leaks.population import is_key, population
+from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeric
 
 _SAFETY = 100
 """Check digits and the like make a code this many times likelier than its digits suggest."""
-_SAMPLE = 10_000
-_LONGEST = 24
-_FEWEST_DIGITS = 4
-
-
-class Values(NamedTuple):
-    """A column's distinct values, without case, punctuation or leading zeros."""
-
-    texts: pa.Array
-    holders: Integers
-    of_row: Integers
-    """`len(texts)` where the cell is missing."""
 
 
 class Leak(NamedTuple):
@@ -69,7 +64,7 @@ def leaks(comparison: Comparison) -> list[Leak]:
     for name in names:
         places = [name] * has_column(synthetic, name) + extra
         alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names) / max(len(places), 1)
-        tried = [_leak(comparison, name, _values(synthetic, it), alpha) for it in places]
+        tried = [_leak(comparison, name, key_values(synthetic, it), alpha) for it in places]
         found += [max(tried, key=lambda it: (it.values, not it.is_testable))] if tried else []
     return found
 
@@ -80,12 +75,12 @@ def _identifier_columns(real_data: RealData) -> list[str]:
     real, everyone = real_data.real, population(real_data)
     typed = [name for name in real.withheld if name not in real_data.roles.ignore]
     keys = [name for name in everyone.names if name not in typed and is_key(everyone, name)]
-    return [name for name in (*typed, *keys) if not _is_running(_values(real, name).texts)]
+    return [name for name in (*typed, *keys) if not is_running(key_values(real, name).texts)]
 
 
 def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Leak:
     """A hit is a value of one real person that reappears. Chance makes twins just as readily."""
-    own = _values(comparison.real, name)
+    own = key_values(comparison.real, name)
     places = pc.index_in(own.texts, theirs.texts).fill_null(-1).to_numpy()
     is_hit = (own.holders == 1) & (places >= 0)
     hits, twins = int(is_hit.sum()), int(np.count_nonzero(own.holders == 2))
@@ -115,17 +110,15 @@ def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Le
 def _drawn_from_list(real_data: RealData, name: str, theirs: Values, alpha: float) -> float:
     """The hits that chance can give, judged by how often values of no member turn up.
 
-    Those are the members' values with another last digit, and the holdout's. But a table that has
-    most of the holdout's values too was given everybody's.
+    Those are decoys and the holdout's values. But a table that has most of the holdout's values
+    too was given everybody's.
     """
-    own = _values(real_data.real, name).texts
-    numbered = own.filter(pc.match_substring_regex(own, r"\d$"))
-    last = pc.utf8_slice_codeunits(numbered, -1).cast(pa.int8()).to_numpy() ^ 1
-    changed = pa.array(last).cast(pa.large_string())
-    head, nothing = pc.utf8_slice_codeunits(numbered, 0, -1), pa.scalar("", pa.large_string())
-    decoys = [(pc.binary_join_element_wise(head, changed, nothing), 1.0)]
-    if real_data.held_out is not None and has_column(real_data.held_out, name):
-        decoys.append((_values(real_data.held_out, name).texts, 0.5))
+    own, holdout = key_values(real_data.real, name).texts, real_data.held_out
+    decoys = [(with_other_last_digit(own), 1.0)]
+    if not is_numeric(real_data.real, name):
+        decoys.append((with_other_first_word(dictionary(real_data.real, name)[0].drop_null()), 1.0))
+    if holdout is not None and has_column(holdout, name):
+        decoys.append((key_values(holdout, name).texts, 0.5))
     allowed = 0.0
     for texts, most in decoys:
         others = texts.filter(pc.invert(pc.is_in(texts, own)))
@@ -140,52 +133,10 @@ def _guessable(real: Table, name: str, guesses: int, alpha: float) -> float:
 
     Twins can only show that chance is small. The digits of a long code show that it is nil.
     """
-    own = _values(real, name)
+    own = key_values(real, name)
     if own.holders.max() > 1:
         return math.inf
-    expected = _SAFETY * guesses * len(own.texts) * _chance_of_equal_digits(own.texts)
+    expected = _SAFETY * guesses * len(own.texts) * chance_of_equal_digits(own.texts)
     if expected <= alpha:
         return 0
     return float(np.ceil(special.pdtrik(1 - alpha, expected))) if expected < 1e6 else math.inf
-
-
-def _chance_of_equal_digits(texts: pa.Array) -> float:
-    """That two values agree in their last digits, were the places independent."""
-    spread = texts.take(np.unique(np.linspace(0, len(texts) - 1, _SAMPLE).astype(np.int64)))
-    digits = pc.replace_substring_regex(spread, r"\D", "").to_pylist()
-    shortest = min(*map(len, digits), _LONGEST)
-    if shortest < _FEWEST_DIGITS:
-        return 1
-    matrix = np.array([list(it[-shortest:]) for it in digits])
-    shares = [np.unique(place, return_counts=True)[1] / len(digits) for place in matrix.T]
-    return math.prod(float(it @ it) for it in shares)
-
-
-def _is_running(texts: pa.Array) -> bool:
-    """Whether the values are a counter, perhaps in steps or within fixed letters."""
-    if len(texts) < 2 or not pc.all(pc.match_substring_regex(texts, r"^\D*\d{1,18}\D*$")).as_py():
-        return len(texts) == 0
-    frames = pc.count_distinct(pc.replace_substring_regex(texts, r"\d+", "0")).as_py()
-    numbers = np.unique(pc.replace_substring_regex(texts, r"\D", "").cast(pa.int64()).to_numpy())
-    if len(numbers) < 2 or frames > len(texts) / 10 + 1:
-        return False
-    # The median allows for a counter that starts anew in each site or year.
-    steps = np.diff(numbers)
-    return bool(np.median(steps) / np.gcd.reduce(steps) * RUNNING_DENSITY <= math.log(2))
-
-
-@cached
-def _values(table: Table, name: str) -> Values:
-    places: Integers
-    if is_numeric(table, name):
-        numbers, places = np.unique(numbers_of(table, name), return_inverse=True)
-        is_whole = (np.abs(numbers) < 2**62) & (numbers == np.round(numbers))
-        whole = np.where(is_whole, numbers, 0).astype(np.int64)
-        texts = pa.array(whole, mask=~is_whole).cast(pa.large_string())
-    else:
-        texts, places = dictionary(table, name)
-        texts = pc.replace_substring_regex(texts, r"^0+([^.])|\.0*$|[^\pL\pN]", r"\1")
-    encoded = pc.dictionary_encode(pc.if_else(pc.equal(texts, ""), None, texts))
-    size = len(encoded.dictionary)
-    of_row = encoded.indices.fill_null(size).to_numpy()[places]
-    return Values(encoded.dictionary, holders(of_row, person_of(table), size + 1)[:-1], of_row)

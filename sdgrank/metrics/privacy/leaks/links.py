@@ -18,7 +18,8 @@ from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
 from sdgrank.metrics.privacy.leaks.alignment import Field
-from sdgrank.metrics.privacy.leaks.population import Axis, Population, attributes, axis, holders
+from sdgrank.metrics.privacy.leaks.population import Axis, Population, attributes, axis
+from sdgrank.metrics.privacy.people import holders
 
 _CATEGORY_GAP = 8
 """Two categories lie this many times their size apart, so that differing earns next to nothing."""

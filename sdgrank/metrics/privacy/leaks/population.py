@@ -18,6 +18,7 @@ from sdgrank.metrics.privacy.leaks.text import (
     is_numeric,
     numbers_of,
 )
+from sdgrank.metrics.privacy.people import holders
 from sdgrank.tables.microdata.roles import Kind
 
 RUNNING_DENSITY = 0.05
@@ -94,13 +95,6 @@ def axis(everyone: Population, name: str) -> Axis:
         values = np.concatenate([numbers_of(table, name) for table in everyone.tables])
         return Axis.of(*_by_size(values), everyone)
     return Axis.of(*_by_frequency([dictionary(it, name) for it in everyone.tables]), everyone)
-
-
-def holders(levels: Integers, person: Integers, size: int) -> Numbers:
-    """How many people have each level."""
-    pairs = np.sort(person.astype(np.int64) * size + levels)
-    distinct = pairs[np.diff(pairs, prepend=-1) > 0]
-    return np.bincount(distinct % size, minlength=size).astype(np.int32)
 
 
 @cached

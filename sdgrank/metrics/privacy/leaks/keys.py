@@ -1,0 +1,91 @@
+"""The values of an identifier or text column, and what their shape says about chance."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.encoding.table import Integers, Table, person_of
+from sdgrank.metrics.privacy.leaks.population import RUNNING_DENSITY
+from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_of
+from sdgrank.metrics.privacy.people import holders
+
+_SAMPLE = 10_000
+_LONGEST = 24
+
+
+class Values(NamedTuple):
+    """A column's distinct values, without case, punctuation or leading zeros."""
+
+    texts: pa.Array
+    holders: Integers
+    of_row: Integers
+    """`len(texts)` where the cell is missing."""
+
+
+@cached
+def key_values(table: Table, name: str) -> Values:
+    places: Integers
+    if is_numeric(table, name):
+        numbers, places = np.unique(numbers_of(table, name), return_inverse=True)
+        is_whole = (np.abs(numbers) < 2**62) & (numbers == np.round(numbers))
+        whole = np.where(is_whole, numbers, 0).astype(np.int64)
+        texts = pa.array(whole, mask=~is_whole).cast(pa.large_string())
+    else:
+        texts, places = dictionary(table, name)
+        texts = _plain(texts)
+    encoded = pc.dictionary_encode(pc.if_else(pc.equal(texts, ""), None, texts))
+    size = len(encoded.dictionary)
+    of_row = encoded.indices.fill_null(size).to_numpy()[places]
+    return Values(encoded.dictionary, holders(of_row, person_of(table), size + 1)[:-1], of_row)
+
+
+def is_running(texts: pa.Array) -> bool:
+    """Whether the values are a counter, perhaps in steps or within fixed letters."""
+    if len(texts) < 2 or not pc.all(pc.match_substring_regex(texts, r"^\D*\d{1,18}\D*$")).as_py():
+        return len(texts) == 0
+    frames = pc.count_distinct(pc.replace_substring_regex(texts, r"\d+", "0")).as_py()
+    numbers = np.unique(pc.replace_substring_regex(texts, r"\D", "").cast(pa.int64()).to_numpy())
+    if len(numbers) < 2 or frames > len(texts) / 10 + 1:
+        return False
+    # The median allows for a counter that starts anew in each site or year.
+    steps = np.diff(numbers)
+    return bool(np.median(steps) / np.gcd.reduce(steps) * RUNNING_DENSITY <= math.log(2))
+
+
+def chance_of_equal_digits(texts: pa.Array) -> float:
+    """That two values have as many digits and agree in them, were the places independent."""
+    spread = texts.take(np.unique(np.linspace(0, len(texts) - 1, _SAMPLE).astype(np.int64)))
+    digits = pc.utf8_reverse(pc.replace_substring_regex(spread, r"\D", ""))
+    lengths = pc.utf8_length(digits).to_numpy().clip(max=_LONGEST)
+    agreement = [1.0]
+    for place in range(lengths.max()):
+        there = pc.utf8_slice_codeunits(digits, place, place + 1).filter(lengths > place)
+        shares = pc.value_counts(there).field("counts").to_numpy() / len(there)
+        agreement.append(agreement[-1] * (shares @ shares))
+    return float((np.bincount(lengths) / len(lengths)) ** 2 @ agreement)
+
+
+def with_other_last_digit(texts: pa.Array) -> pa.Array:
+    numbered = texts.filter(pc.match_substring_regex(texts, r"\d$"))
+    last = pc.utf8_slice_codeunits(numbered, -1).cast(pa.int8()).to_numpy() ^ 1
+    return _joined(pc.utf8_slice_codeunits(numbered, 0, -1), pa.array(last).cast(pa.large_string()))
+
+
+def with_other_first_word(texts: pa.Array) -> pa.Array:
+    """Such as one person's given name before another's surname."""
+    texts = texts.take(pc.array_sort_indices(texts))
+    first = pc.replace_substring_regex(texts, r"(?s)^(\pL*).*", r"\1")
+    other = first.take(np.roll(np.arange(len(texts)), len(texts) // 2))
+    return pc.unique(_plain(_joined(other, pc.replace_substring_regex(texts, r"^\pL+", ""))))
+
+
+def _joined(heads: pa.Array, tails: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(heads, tails, pa.scalar("", pa.large_string()))
+
+
+def _plain(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, r"^0+([^.])|\.0*$|[^\pL\pN]", r"\1")

@@ -1,0 +1,96 @@
+import uuid
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sdgrank.metrics.metric import Cause
+from sdgrank.tables.microdata.roles import Roles
+from tests.metrics.privacy.tables import people, score
+
+ROWS = 600
+REAL, FRESH = people(ROWS, 0), people(ROWS, 1)
+SYLLABLES = [a + b for a in "bdfgklmnprst" for b in "aeiou"]
+
+
+def names(random):
+    """From so short a list that strangers share some."""
+    return [f"{a} {b}son".title() for a, b in random.choice(SYLLABLES, (ROWS, 2))]
+
+
+def uuids(random):
+    return [str(uuid.UUID(bytes=random.bytes(16))) for _ in range(ROWS)]
+
+
+def record_numbers(random):
+    """Each is dealt out once, from a range so small that two samples meet."""
+    return 100_000 + random.choice(30_000, ROWS, replace=False)
+
+
+def national_numbers(random):
+    return [f"{it:011d}" for it in random.integers(10**11, size=ROWS)]
+
+
+def leaked(real, synthetic, kind="identifier", column="key"):
+    roles = Roles(types={"key": kind})
+    return score(
+        "leaked_identifiers",
+        REAL.assign(key=real),
+        FRESH.assign(**{column: synthetic}),
+        None,
+        roles,
+    )
+
+
+def samples(make):
+    return (list(make(np.random.default_rng(seed))) for seed in range(2))
+
+
+@pytest.mark.parametrize("make", [names, uuids, record_numbers, national_numbers])
+def test_real_values_are_a_leak_and_others_of_their_kind_are_none(make):
+    real, other = samples(make)
+    assert ROWS / 2 < leaked(real, real[::-1]).number <= ROWS
+    assert leaked(real, other).number == 0
+
+
+@pytest.mark.parametrize(("make", "count"), [(uuids, 1), (national_numbers, 3)])
+def test_a_few_long_codes_cannot_be_chance(make, count):
+    real, other = samples(make)
+    assert 0 < leaked(real, real[:count] + other[count:]).number <= count
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        np.arange(ROWS),
+        10 * np.arange(ROWS) + 5000,
+        [f"P-{3 * it + it % 2:05d}" for it in range(ROWS)],
+    ],
+    ids=["from 0", "in steps", "with letters and gaps"],
+)
+def test_running_numbers_are_no_leak(keys):
+    assert leaked(keys, keys).number == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "kind"), [(uuids, "categorical"), (uuids, "text"), (record_numbers, "numeric")]
+)
+def test_the_type_of_the_column_does_not_matter(make, kind):
+    real, _ = samples(make)
+    assert leaked(real, real, kind).number == leaked(real, real).number
+
+
+def test_another_spelling_or_another_column_hides_nothing():
+    real, _ = samples(uuids)
+    assert leaked(real, [it.upper().replace("-", "") for it in real]).number == ROWS
+    assert leaked(real, real, column="source").number == ROWS
+
+
+def test_a_table_with_no_identifiers_leaks_none():
+    assert score("leaked_identifiers", REAL, REAL).number == 0
+
+
+def test_a_few_names_that_all_reappear_do_not_pass():
+    table = pd.DataFrame({"key": ["Ann Ode", "Bo Li", "Cy Fox", "Di Roy"], "age": [1, 2, 3, 4]})
+    found = score("leaked_identifiers", table, table, None, Roles(types={"key": "identifier"}))
+    assert found.cause is Cause.TOO_SMALL
