@@ -2,7 +2,9 @@
 
 import hashlib
 import inspect
+import pickle
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -29,13 +31,24 @@ class Code:
     call: Callable[..., Any] = field(compare=False)
     file: str
     digest: str
-    """Of the file as it was when the function was defined, and of the function's own code."""
+    """Of its own code, its file and the modules imported from beside it, when it was defined."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         from joblib import wrap_non_picklable_objects
 
         call = wrap_non_picklable_objects(self.call, keep_wrapper=False)
-        return Code, (call, self.file, self.digest)
+        return _restored, (pickle.dumps(call), self.file, self.digest)
+
+
+def _restored(call: bytes, file: str, digest: str) -> Code:
+    allow_imports_beside(Path(file))
+    return Code(pickle.loads(call), file, digest)
+
+
+def allow_imports_beside(file: Path) -> None:
+    """As a script has them, but last on the path, so that they hide no installed module."""
+    if file.is_file() and str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +154,9 @@ def _option(name: str, parameter: inspect.Parameter) -> Option:
 
 def _digest(function: Callable[..., Any], file: str) -> str:
     """A function typed at a prompt has no file, so its compiled code must speak for it."""
-    digest = hashlib.sha256(Path(file).read_bytes() if Path(file).is_file() else b"")
+    digest = hashlib.sha256()
+    for source in _sources(Path(file)) if Path(file).is_file() else ():
+        digest.update(source.read_bytes())
     inner = inspect.unwrap(function)
     codes = [inner.__code__]
     for code in codes:
@@ -153,3 +168,14 @@ def _digest(function: Callable[..., Any], file: str) -> str:
     settings = {**used.globals, **used.nonlocals}.items()
     digest.update(repr([it for it in settings if isinstance(it[1], int | float | str)]).encode())
     return digest.hexdigest()
+
+
+def _sources(file: Path) -> list[Path]:
+    """The file, and each loaded module that its folder offers for import."""
+    folder = file.absolute().parent
+    if folder.name in ("site-packages", "dist-packages"):
+        return [file]
+    own = {it.name.removesuffix(".py") for it in folder.iterdir()} - {"sdgrank"}
+    loaded = (it for name, it in list(sys.modules.items()) if name.partition(".")[0] in own)
+    files = {Path(getattr(it, "__file__", None) or "") for it in loaded}
+    return sorted({file, *(it for it in files if it.is_relative_to(folder) and it.is_file())})

@@ -12,7 +12,7 @@ from types import ModuleType
 
 from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.core.phrases import quoted
-from sdgrank.metrics.custom.decorator import CustomMetric
+from sdgrank.metrics.custom.decorator import CustomMetric, allow_imports_beside
 from sdgrank.metrics.registry import METRICS
 
 GROUP = "sdgrank.metrics"
@@ -67,13 +67,12 @@ def _run(path: Path) -> dict[str, object]:
     module = ModuleType(f"sdgrank_plugin_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    sys.path.append(str(path.parent))
+    allow_imports_beside(path)
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
     finally:
         del sys.modules[module.__name__]
-        sys.path.remove(str(path.parent))
     return vars(module)
 
 

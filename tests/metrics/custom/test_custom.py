@@ -30,7 +30,8 @@ def death_gap(real, synthetic, oldest=100):
 
 
 @pytest.fixture(autouse=True)
-def _own_registry():
+def _own_registry(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
     before = dict(METRICS)
     plugins.load_installed.cache_clear()
     yield
@@ -49,6 +50,12 @@ def project(folder):
 
 def gap(oldest=100):
     return abs(REAL.died[REAL.age <= oldest].mean() - FRESH.died[FRESH.age <= oldest].mean())
+
+
+def in_a_worker(sent):
+    code = "import pickle, sys; m, *both = pickle.load(sys.stdin.buffer); print(m.code.call(*both))"
+    done = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True, check=True)
+    return float(done.stdout.split()[-1])
 
 
 def measured(function, real=REAL, synthetic=FRESH, **more):
@@ -199,6 +206,12 @@ def test_the_digest_follows_the_code(project):
         return METRICS[name].code.digest
 
     assert digest(PLUGIN) == digest(PLUGIN) != digest(PLUGIN.replace("<=", "<"))
+    digests = []
+    for limit in (1, 2):
+        (project / "limits.py").write_text(f"LIMIT = {limit}")
+        digests.append(digest("import limits\n" + PLUGIN))
+    del sys.modules["limits"]
+    assert digests[0] != digests[1]
 
 
 @pytest.mark.slow
@@ -206,9 +219,7 @@ def test_a_worker_needs_no_copy_of_the_file(project):
     plugins.load_plugins("own.py")
     sent = pickle.dumps((METRICS["death_gap"], REAL, FRESH))
     (project / "own.py").unlink()
-    code = "import pickle, sys; m, *both = pickle.load(sys.stdin.buffer); print(m.code.call(*both))"
-    done = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True, check=True)
-    assert float(done.stdout.split()[-1]) == pytest.approx(gap())
+    assert in_a_worker(sent) == pytest.approx(gap())
 
 
 def test_the_manuals_example(project):
@@ -219,3 +230,15 @@ def test_the_manuals_example(project):
     result = sdgrank.evaluate(*tables, metrics="pay_gap_error", plugins="own.py", references=False)
     assert result["synthetic"]["pay_gap_error"].number == 0.5
     assert len(code.splitlines()) <= 10
+
+
+@pytest.mark.slow
+def test_a_worker_finds_the_modules_beside_a_plugin(project):
+    (project / "code").mkdir()
+    (project / "code" / "scales.py").write_text("def doubled(it): return 2 * it")
+    plugin = "import scales\n" + PLUGIN.replace("abs(", "scales.doubled(1) * abs(")
+    (project / "code" / "own.py").write_text(plugin)
+    plugins.load_plugins("code/own.py")
+    assert in_a_worker(pickle.dumps((METRICS["death_gap"], REAL, FRESH))) == pytest.approx(
+        2 * gap()
+    )
