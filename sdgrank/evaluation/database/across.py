@@ -8,6 +8,7 @@ from typing import Any
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
 from sdgrank.metrics.linked.parts import View, table_comparisons
 from sdgrank.metrics.linked.schema import qualified
@@ -55,7 +56,8 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
 def _may_pass(value: Value, part: Comparison, request: Request, measure: Measure) -> bool:
     """Whether a table with no value is passed over. A generator must not gain by spoiling a table,
     so as a rule the real rows must get no value either."""
-    if request.metric.family is Family.PRIVACY and value.cause is Cause.TOO_SMALL:
+    is_rare = len(part.real) < FEWEST_PEOPLE
+    if value.cause is Cause.TOO_SMALL and (is_rare or request.metric.family is Family.PRIVACY):
         return True
     if View.of(request.metric) is View.JOINED:
         return False

@@ -119,7 +119,8 @@ def discover(
     for it in sorted(_candidates(columns), key=_Candidate.strength, reverse=True):
         child, parent = it.child.table, it.key.table
         # A table's own row numbers may equal another's by chance. They link it as a last resort.
-        is_needless = it.child.is_unique and _words(it.child.name) <= _PLAIN_KEYS and links[child]
+        is_row_number = it.child.is_unique and _words(it.child.name) <= _PLAIN_KEYS
+        is_needless = is_row_number and (links[child] or child in keys)
         if it.child.name in links[child] or is_needless or _leads_to(links, parent, child):
             continue
         if keys.setdefault(parent, it.key.name) == it.key.name:

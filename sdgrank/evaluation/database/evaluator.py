@@ -58,12 +58,14 @@ class DatabaseEvaluator(Evaluator):
         data = with_hashed_links(
             read_tables(source, schema.tables, origin, optional=optional), schema
         )
+        data.require_rows([schema.person])
         encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
-        absent = {it: real.tables[it].take(np.arange(0)) for it in optional - set(encoded)}
-        tables = absent | {table: it.table for table, it in encoded.items()}
+        tables = _or_empty(encoded, real)
         people = _assembled(tables, links_of(data, schema, real.roles), real.roles)
         notes = [
-            f"it lacks the table {quoted(it)}, which counts against it" for it in sorted(absent)
+            f"it has no rows in the table {quoted(it)}, which counts against it"
+            for it in schema.tables
+            if it not in encoded
         ]
         untested = None
         if others := listed(map(quoted, data.others)):
@@ -105,37 +107,53 @@ def prepare_database(
         roles[name] = replace(told[name], person=person)
     people = _assembled({name: it.table for name, it in learnt.items()}, links, roles)
     real_data = RealData(people, None, _summed_up(roles), seed, spec=spec, alpha=alpha)
-    source, held_source, notes = _describe(data, people), None, []
-    if holdout is not None:
-        held = _with_shared(
-            read_tables(
-                holdout,
-                schema.tables,
-                "The holdout",
-                optional=set(schema.tables) - set(schema.personal),
-            ),
-            data,
-        )
-        learnt = {
-            name: it.encoder.encode(held.tables[name], strict=True) for name, it in learnt.items()
-        }
-        for name, it in learnt.items():
-            check_units(it.table, told[name], held.tables[name].origin)
-        tables = {name: it.table for name, it in learnt.items()}
-        held_out = _assembled(tables, checked_links(held, schema, roles), roles)
-        held_source = _describe(held, held_out)
-        notes += (
-            [f"{held.origin}: {extra_columns_note(extra)}"] if (extra := _extra(learnt)) else []
-        )
-        if fault := holdout_fault(people, held_out):
-            real_data = replace(real_data, holdout_fault=fault)
-            notes.append(f"{held.origin} is not used: {fault}. Hold people out before generating.")
-        else:
-            real_data = replace(real_data, held_out=held_out)
     encoders = {name: it.encoder for name, it in learnt.items()}
-    return DatabaseEvaluator(
-        real_data, encoders[schema.person], source, held_source, tuple(notes), encoders
+    evaluator = DatabaseEvaluator(
+        real_data, encoders[schema.person], _describe(data, people), None, (), encoders
     )
+    return evaluator if holdout is None else _with_holdout(evaluator, holdout, data)
+
+
+def _with_holdout(
+    evaluator: DatabaseEvaluator, source: AnySource, data: LinkedData
+) -> DatabaseEvaluator:
+    """A holdout need not repeat the tables that are nobody's, and a rare table may be empty."""
+    real_data, real, schema = evaluator.real_data, evaluator.database, evaluator.database.schema
+    shared = {name: it for name, it in data.tables.items() if name not in schema.personal}
+    held = read_tables(source, schema.tables, "The holdout", optional=shared)
+    held.require_rows([schema.person])
+    held = replace(held, tables={**shared, **held.tables})
+    encoded = {
+        name: evaluator.encoders[name].encode(it, strict=True) for name, it in held.tables.items()
+    }
+    for name, it in encoded.items():
+        check_units(it.table, replace(real.roles[name], person=None), held.tables[name].origin)
+    people = _assembled(
+        _or_empty(encoded, real), checked_links(held, schema, real.roles), real.roles
+    )
+    notes = [f"{held.origin}: {extra_columns_note(extra)}"] if (extra := _extra(encoded)) else []
+    if fault := holdout_fault(real_data.real, people):
+        real_data = replace(real_data, holdout_fault=fault)
+        notes.append(f"{held.origin} is not used: {fault}. Hold people out before generating.")
+    else:
+        real_data = replace(real_data, held_out=people)
+    encoders = {**evaluator.encoders, **{name: it.encoder for name, it in encoded.items()}}
+    return DatabaseEvaluator(
+        real_data,
+        encoders[schema.person],
+        evaluator.real,
+        _describe(held, people),
+        tuple(notes),
+        encoders,
+    )
+
+
+def _or_empty(encoded: Mapping[str, Encoded], real: Database) -> dict[str, Table]:
+    nothing = np.arange(0)
+    return {
+        name: encoded[name].table if name in encoded else it.take(nothing)
+        for name, it in real.tables.items()
+    }
 
 
 def _for_typing(roles: Roles, schema: Schema, name: str) -> Roles:
@@ -143,11 +161,6 @@ def _for_typing(roles: Roles, schema: Schema, name: str) -> Roles:
     owners = [it.column for it in schema.owning_links(name)]
     key = schema.tables[name].key if name == schema.person else next(iter(owners), None)
     return replace(roles, person=key or roles.person)
-
-
-def _with_shared(holdout: LinkedData, real: LinkedData) -> LinkedData:
-    """A holdout need not repeat the tables that are nobody's."""
-    return replace(holdout, tables={**real.tables, **holdout.tables})
 
 
 def _assembled(tables: Mapping[str, Table], links: Links, roles: Mapping[str, Roles]) -> Table:

@@ -42,6 +42,7 @@ def read_real(
     """`declared` is a spec's `database`, and may be empty. Each column that `roles` names has its
     role in every table that has it, or in one if it is written as `visits.day`."""
     data = read_tables(source, list(declared) or None, "The real tables")
+    data.require_rows(declared if data.tables else data.empty)
     roles = roles or Roles()
     tables = {name: _spelled(it, data) for name, it in (declared or _found(data, roles)).items()}
     each = {name: _table_roles(table, roles, data) for name, table in tables.items()}
@@ -145,6 +146,8 @@ def _table_roles(table: LinkedTable, common: Roles, data: LinkedData) -> Roles:
         changes[key] = {**own[key], **{it: settings[name] for name, it in here(settings).items()}}
     roles = Roles(**(own | changes)).spelled(data.tables[table.name].spelled)
     keys = dict.fromkeys(filter(None, (table.key, *table.links)), str(Kind.IDENTIFIER))
+    # A link to a list of diagnoses is a diagnosis too, if the spec says so.
+    keys |= {it: kind for it in table.links if (kind := roles.types.get(it)) == Kind.CATEGORICAL}
     # A visit's number may well be its key too.
     order = roles.order if table.links or roles.person else None
     roles = with_unit_types(replace(roles, order=None if order in keys else order))
@@ -195,10 +198,10 @@ def checked_links(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) 
                 raise InputError(f"{place} {fault.replace('ROWS', where, 1)}")
 
     has_faults = any(it.any() for it in links.bad_keys.values()) or any(
-        it.min() <= BROKEN for it in links.parents.values()
+        it.min(initial=0) <= BROKEN for it in links.parents.values()
     )
     for name, table in schema.tables.items():
-        if table.key and has_faults:
+        if table.key and has_faults and name in data.tables:
             keys = _keys(data, roles, name, data.tables[name].spelled(table.key))
             empty = keys.positions < 0
             refuse(name, table.key, empty, "is its key, but is empty in ROWS. Fill it in.")
@@ -206,7 +209,8 @@ def checked_links(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) 
             refuse(name, table.key, ~keys.is_unique & ~empty, repeated)
     faults.raise_any()
     for link, parents in links.parents.items():
-        data.tables[link.table].spelled(link.column)
+        if len(parents):
+            data.tables[link.table].spelled(link.column)
         orphans = f"has orphans in ROWS: {quoted(link.parent)} has no such key. Add it there."
         refuse(link.table, link.column, parents <= BROKEN, orphans)
     faults.raise_any()

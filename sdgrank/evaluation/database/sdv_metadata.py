@@ -29,6 +29,7 @@ def declared_by_sdv(data: LinkedData) -> dict[str, LinkedTable]:
 
 def _tables(document: Any, data: LinkedData, file: Path) -> dict[str, LinkedTable]:
     ours = match_names(document["tables"], data.tables)
+    data.require_rows(match_names(data.empty, document["tables"]))
     if lacking := [name for name in document["tables"] if name not in ours]:
         raise InputError(f"{data.origin} has no table {quoted(lacking[0])}, which {file} names.")
 

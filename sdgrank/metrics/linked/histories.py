@@ -47,7 +47,9 @@ def _real_people(real_data: RealData) -> RealData:
     return RealData(people, None, Roles(), real_data.seed)
 
 
+@cached
 def histories(database: Database) -> Table:
+    """For the trees alone, which need only each column's order."""
     people = table_of_people(database)
     columns, values = list(people.columns), list(people.values)
     for name, person in database.links.person.items():
@@ -58,9 +60,9 @@ def histories(database: Database) -> Table:
             summed_up = _of_numbers if column.is_numeric else _of_categories
             for label, found in summed_up(column, cells, groups, in_order):
                 columns.append(Column(f"{label} of {column.name}", Kind.NUMERIC))
-                # Rounded, since the last digits of a sum depend on the order of the rows.
-                rounded = found[:-1].clip(-_LARGEST, _LARGEST).astype(np.float32)
-                values.append(rounded.astype(np.float64))
+                # Single precision halves a wide table, and drops the digits of a sum that depend
+                # on the order of the rows.
+                values.append(found[:-1].clip(-_LARGEST, _LARGEST).astype(np.float32))
     return Table(tuple(columns), tuple(values))
 
 

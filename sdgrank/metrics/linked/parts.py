@@ -8,22 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
-from sdgrank.metrics.encoding.table import Table
+from sdgrank.metrics.encoding.table import MISSING, Column, Table
 from sdgrank.metrics.linked.database import Database, ancestor_rows
 from sdgrank.metrics.linked.schema import Route, qualified
 from sdgrank.metrics.metric import Family, Metric, Need
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.headers import match_names
+from sdgrank.tables.microdata.roles import Kind
 
 
 class View(Enum):
     PLAIN = auto()
     PERSONAL = auto()
-    """The tables that can expose people, without their links to those that cannot."""
+    """The tables that can expose people, with their links to those that cannot as categories."""
     JOINED = auto()
     """The tables that analyses and rules are about, with the ancestors' columns that they name."""
 
@@ -80,13 +82,13 @@ def _parts(real_data: RealData, view: View) -> dict[str, _Part]:
         return _Part(own, table_of)
 
     if view is View.PLAIN:
-        return {name: part(name, partial(_without_links, name=name)) for name in names}
+        return {name: part(name, partial(_own_table, name=name)) for name in names}
     if view is View.PERSONAL:
         left_out = untested_tables(database)
         names = [name for name in names if name not in left_out]
         alpha = real_data.alpha / len(names)
         return {
-            name: part(name, partial(_without_links, name=name, parents=left_out), alpha=alpha)
+            name: part(name, partial(_with_links_as_codes, name=name, real=database), alpha=alpha)
             for name in names
         }
     return {
@@ -104,10 +106,33 @@ def untested_tables(database: Database) -> frozenset[str]:
     return schema.shared - {it for it in above if links.people < FEWEST_PEOPLE * links.sizes[it]}
 
 
-def _without_links(database: Database, name: str, parents: frozenset[str] = frozenset()) -> Table:
-    table, links = database.tables[name], database.schema.tables[name].links
-    kept = {it: text for it, text in table.withheld.items() if links.get(it) not in parents}
-    return table if len(kept) == len(table.withheld) else replace(table, withheld=kept)
+def _own_table(database: Database, name: str) -> Table:
+    return database.tables[name]
+
+
+def _with_links_as_codes(database: Database, name: str, real: Database) -> Table:
+    """A drug's code identifies nobody, but which drugs someone takes may single them out."""
+    table, left_out = database.tables[name], untested_tables(real)
+    for link in (it for it in real.schema.links_of(name) if it.parent in left_out):
+        if link.column not in real.tables[name].withheld:
+            continue
+        known = pc.unique(
+            real.tables[link.parent].withheld[real.schema.tables[link.parent].key or ""]
+        )
+        withheld = dict(table.withheld)
+        text = withheld.pop(link.column, pa.nulls(len(table), pa.string()))
+        codes = pc.index_in(text, known).fill_null(len(known)).to_numpy() + 1
+        table = replace(
+            table,
+            columns=(
+                *table.columns,
+                Column(link.column, Kind.CATEGORICAL, tuple(known.to_pylist())),
+            ),
+            values=(*table.values, np.where(text.is_valid(), codes, MISSING)),
+            withheld=withheld,
+            unseen={**table.unseen, link.column: ("any other",)},
+        )
+    return table
 
 
 def find_column(database: Database, table: str, name: str) -> Origin | None:

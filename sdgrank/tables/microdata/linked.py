@@ -1,6 +1,7 @@
 """Several named tables: a folder with a file for each, a database, or a mapping of DataFrames."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TypeAlias
 from sdgrank.core.errors import InputError
 from sdgrank.core.files import folder_files, hash_listing, hash_path
 from sdgrank.core.phrases import quoted, suggestion
-from sdgrank.tables.microdata.data import Data, DataSource, as_data, read_data
+from sdgrank.tables.microdata.data import Data, DataSource, NoRowsError, as_data, read_data
 from sdgrank.tables.microdata.formats import READERS, reader_for
 from sdgrank.tables.microdata.formats.database import connect, read_sqlite_file
 from sdgrank.tables.microdata.headers import match_names
@@ -31,6 +32,12 @@ class LinkedData:
     """By table, the primary key that a database declares, if it is one column."""
     links: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By table, the parent table of each foreign key that a database declares."""
+    empty: tuple[str, ...] = ()
+    """The tables that have no rows, and so are not among `tables`."""
+
+    def require_rows(self, names: Collection[str]) -> None:
+        for name in (it for it in self.empty if it in names):
+            raise InputError(f"{self.origin}: the table {quoted(name)} has no rows of data.")
 
 
 def holds_tables(source: AnySource) -> bool:
@@ -61,9 +68,11 @@ def read_tables(
     """Every table, or those with these `names`. `origin` stands for a mapping in messages."""
     if isinstance(source, Mapping):
         chosen = _choose(names, list(source), origin, optional)
-        tables = {n: read_data(source[it], f"{origin}: {quoted(it)}") for n, it in chosen.items()}
+        tables, empty = _with_rows(
+            chosen, lambda it: read_data(source[it], f"{origin}: {quoted(it)}")
+        )
         others = tuple(it for it in source if it not in chosen.values())
-        return LinkedData(origin, tables, _hash_of(tables), others)
+        return LinkedData(origin, tables, _hash_of(tables), others, empty=empty)
     place = parse_source(source) if isinstance(source, str | PathLike | Database) else None
     if isinstance(place, Database) and not (place.table or place.query):
         return _read_database(place, names, optional)
@@ -113,6 +122,17 @@ def _choose(
     return {name: found[name] for name in wanted or present if name in found}
 
 
+def _with_rows(
+    chosen: Mapping[str, str], read: Callable[[str], Data]
+) -> tuple[dict[str, Data], tuple[str, ...]]:
+    """The tables that have rows, and the names of the others."""
+    tables = {}
+    for name, theirs in chosen.items():
+        with suppress(NoRowsError):
+            tables[name] = read(theirs)
+    return tables, tuple(name for name in chosen if name not in tables)
+
+
 def _hash_of(tables: Mapping[str, Data]) -> str | None:
     hashes = {name: data.sha256 for name, data in tables.items() if data.sha256}
     return hash_listing(hashes) if len(hashes) == len(tables) else None
@@ -124,12 +144,11 @@ def _read_database(
     with connect(database) as connection:
         present = connection.table_names()
         chosen = _choose(names, present, str(database), optional)
-        tables = {
-            name: as_data(connection.read(theirs), str(database.with_table(theirs)))
-            for name, theirs in chosen.items()
-        }
+        tables, empty = _with_rows(
+            chosen, lambda it: as_data(connection.read(it), str(database.with_table(it)))
+        )
         declared = connection.keys()
-    ours = {theirs: name for name, theirs in chosen.items()}
+    ours = {theirs: name for name, theirs in chosen.items() if name in tables}
     keys: dict[str, str] = {}
     links: dict[str, dict[str, str]] = {}
     for table, column, parent in declared:
@@ -139,5 +158,5 @@ def _read_database(
             links.setdefault(ours[table], {})[column] = ours[parent]
     is_file = database.system == "sqlite"
     sha256 = hash_path(Path(database.location)) if is_file else _hash_of(tables)
-    others = tuple(it for it in present if it not in ours)
-    return LinkedData(str(database), tables, sha256, others, keys, links)
+    others = tuple(it for it in present if it not in chosen.values())
+    return LinkedData(str(database), tables, sha256, others, keys, links, empty)

@@ -87,7 +87,9 @@ def test_what_the_spec_names_must_be_there(real, said, tmp_path):
 
 
 def test_a_missing_synthetic_table_counts_against_the_generator(tmp_path):
-    with pytest.warns(UserWarning, match='lacks the table "visits", which counts against it'):
+    with pytest.warns(
+        UserWarning, match='has no rows in the table "visits", which counts against it'
+    ):
         result = sdgrank.evaluate(
             REAL,
             {"it": without(FRESH, "visits")},
@@ -314,3 +316,67 @@ def test_sdv_metadata_declares_links_and_types(tmp_path):
     file.write_text(json.dumps({"tables": {"p": 1}, "relationships": [link]}))
     with pytest.raises(InputError, match="is not metadata as SDV writes it"):
         prepare(file.parent)
+
+
+def test_a_rare_table_may_be_empty_in_all_but_the_real_data(tmp_path):
+    def with_labs(tables, rows):
+        return {**tables, "labs": tables["labs"][:rows]}
+
+    declared, real = spec(tmp_path), with_labs(REAL, 3)
+    synthetic = save(with_labs(FRESH, 0), tmp_path / "made")
+    with pytest.warns(UserWarning, match='has no rows in the table "labs"'):
+        found = values(f"hellinger,{LEAKS}", real, synthetic, with_labs(HOLDOUT, 0), spec=declared)
+    assert found["hellinger"].details["passed_over"] == {"labs": "it has no rows"}
+    assert found["membership_advantage"].number == 0
+    with pytest.raises(InputError, match='the table "labs" has no rows'):
+        values("hellinger", with_labs(REAL, 0), FRESH, spec=declared)
+    assert "labs" not in prepare(with_labs(REAL, 0)).database.tables
+
+
+def test_links_to_a_shared_list_can_single_people_out(tmp_path):
+    def cohort(seed):
+        random = np.random.default_rng(seed)
+        codes = [f"X{it:03}" for it in range(150)]
+        return {
+            "codes": pd.DataFrame({"code": codes}),
+            "patients": pd.DataFrame({"id": range(300), "sex": random.choice(["f", "m"], 300)}),
+            "diagnoses": pd.DataFrame(
+                {"patient_id": np.repeat(range(300), 5), "code": random.choice(codes, 1500)}
+            ),
+        }
+
+    real, fresh = cohort(0), cohort(1)
+    some = {**fresh, "diagnoses": pd.concat([real["diagnoses"][:200], fresh["diagnoses"][200:]])}
+    assert set(numbers(LEAKS, real, fresh, cohort(2)).values()) == {0}
+    assert numbers("copied_people", real, some)["copied_people"] > 20
+
+    swapped = changed(fresh, "diagnoses", code="X000")
+    found = values("tvd", real, swapped, types={"diagnoses.code": "categorical"})["tvd"]
+    assert found.details["columns"]["diagnoses.code"] > 0.9
+
+
+def test_the_row_numbers_of_every_table_are_no_links():
+    random = np.random.default_rng(0)
+    subjects, stays = random.permutation(9000)[:300] + 1, random.permutation(90_000)[:310] + 100_000
+    tables = {
+        "PATIENTS": {"SUBJECT_ID": subjects, "GENDER": random.choice(["F", "M"], 300)},
+        "ADMISSIONS": {"SUBJECT_ID": np.resize(subjects, 310), "HADM_ID": stays},
+        "D_ITEMS": {"ITEMID": np.arange(305) + 50_000, "UNIT": random.choice(["mg", "ml"], 305)},
+        "EVENTS": {
+            "SUBJECT_ID": np.repeat(np.resize(subjects, 310), 4),
+            "HADM_ID": np.repeat(stays, 4),
+            "ITEMID": random.integers(50_000, 50_040, 1240),
+            "VALUE": random.integers(1, 300, 1240) // 3,
+        },
+    }
+    real = {
+        name: pd.DataFrame(it).rename_axis("ROW_ID").reset_index() for name, it in tables.items()
+    }
+    schema = prepare(real).database.schema
+    assert schema.person == "PATIENTS"
+    assert set(schema.links) == {
+        ("ADMISSIONS", "SUBJECT_ID", "PATIENTS"),
+        ("EVENTS", "SUBJECT_ID", "PATIENTS"),
+        ("EVENTS", "HADM_ID", "ADMISSIONS"),
+        ("EVENTS", "ITEMID", "D_ITEMS"),
+    }
