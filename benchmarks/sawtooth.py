@@ -1,6 +1,6 @@
-"""The latency experiment of Veeraragavan et al., on a file ledger and on a Sawtooth network.
+"""The latency experiment of Veeraragavan et al. on a Sawtooth network, and its sustained rate.
 
-SDGRANK_TEST_SAWTOOTH gives the network's URL. Without it, the file ledger is measured alone.
+It needs a running network, named as for the tests in docs/sawtooth.md.
 """
 
 import contextlib
@@ -12,45 +12,49 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from unittest import mock
 
-import httpx
 from scipy.stats import t as student
 from typer.testing import CliRunner
 
-from benchmarks.harness import ROOT, SDGRANK, Figure, run_process, seconds, speedup, times
+from benchmarks.harness import ROOT, Figure, seconds, times
 from sdgrank.cli.main import main
 from sdgrank.ledger.client import pin
-from sdgrank.ledger.client.keys import load_key
+from sdgrank.ledger.client.keys import load_key, new_key
 from sdgrank.ledger.client.locate import open_pinned
-from sdgrank.ledger.client.writer import Writer, advance_pin
+from sdgrank.ledger.client.writer import Writer, advance_pin, genesis
 from sdgrank.ledger.contract.signing import Key
+from sdgrank.ledger.stores.location import open_store
 from sdgrank.ledger.stores.sawtooth import store as sawtooth_store
 from sdgrank.ledger.stores.sawtooth.commit import commit
 from sdgrank.spec.canonical import to_canonical
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
 from sdgrank.spec.write import spec_yaml
+from tests.ledger.stores.sawtooth import containers
 
 PAPER = ROOT / "specs" / "paper"
 SAMPLES = 10
-# The paper's rows: one for each indicator, and three of weights for each purpose.
-ROWS_A_PURPOSE = 3
+PAUSE_SECONDS = 0.2
+RATE_SECONDS = 20
+PUSHED = 1000
+# The paper's spec is four files: a row for each indicator, and three of weights for each purpose.
+FILES, ROWS_A_PURPOSE = 4, 3
+# Each is named with the paper's operations that it replaces.
 WRITES = {
-    "Write the spec": "record spec",
-    "Write the evaluations and rank them": "record evaluations",
-    "Write a release": "record release spec.yaml --purpose D --generator bn --reason Trial",
-    "Audit and write the verdict": "audit --ledger --key auditor",
+    "Write the spec (Register QI, CW, WM_plus, WM_minus)": "record spec",
+    "Write the evaluations and rank (Register E, Rank Compute)": "record evaluations",
+    "Audit and write the verdict (Audit Verification)": "audit --ledger --key auditor",
 }
 READS = {
-    "Read the spec": "ledger show spec",
-    "Read the evaluations": "ledger show evaluations",
-    "Read all rankings": "ledger show rankings",
-    "Read one ranking": "ledger show rankings --purpose D",
-    "Read the verdicts": "ledger show audits",
+    "Read the spec (Read QI, CW, WM_plus, WM_minus)": "ledger show spec",
+    "Read the evaluations (Read E matrix)": "ledger show evaluations",
+    "Read all rankings (Read ranks)": "ledger show rankings",
+    "Read one ranking (Read rank)": "ledger show rankings --purpose D",
 }
 
 
@@ -77,15 +81,13 @@ def timed(work: Callable[[], object], pause: float = 0.0) -> float:
 @contextlib.contextmanager
 def project(where: str) -> Iterator[None]:
     """A new working folder with a new ledger."""
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        keys = {"SDGRANK_KEYS": f"{folder}/keys", "SDGRANK_KEY": "founder", "SDGRANK_LEDGER": where}
-        with mock.patch.dict(os.environ, keys):
-            Path("spec.yaml").write_text(spec_yaml(six_purposes()))
-            shutil.copy(PAPER / "evaluations.csv", folder)
-            sdgrank("ledger", "init")
-            sdgrank("key", "new", "auditor")
-            sdgrank("ledger", "grant", "auditor", "auditor")
-            yield
+    named = mock.patch.dict(os.environ, SDGRANK_LEDGER=where)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), named:
+        Path("spec.yaml").write_text(spec_yaml(six_purposes()))
+        shutil.copy(PAPER / "evaluations.csv", folder)
+        sdgrank("ledger", "init")
+        sdgrank("ledger", "grant", "auditor", "auditor")
+        yield
 
 
 def latencies(where: str, pause: float) -> dict[str, list[float]]:
@@ -105,16 +107,6 @@ def interval(samples: list[float]) -> str:
     return f"{statistics.mean(samples) * 1000:,.0f} ± {margin * 1000:,.1f} ms"
 
 
-def describe(url: str) -> str:
-    """The node's release and consensus, as far as it tells them."""
-    header = httpx.get(f"{url}/blocks?limit=1").raise_for_status().json()["data"][0]["header"]
-    consensus = "dev mode" if header["consensus"].startswith("RGV2bW9k") else "not dev mode"
-    release = "1.1 or later" if httpx.get(f"{url}/status").is_success else "1.0"
-    nodes = 1 + len(httpx.get(f"{url}/peers").json()["data"])
-    found = f"Sawtooth {release}, {consensus}, {nodes} node{'s' * (nodes > 1)}"
-    return os.environ.get("SDGRANK_TEST_SAWTOOTH_NAME", found)
-
-
 def record(kind: str, body: object) -> None:
     """All that the client does for one statement: connect, check the pin, sign, send, wait."""
     seen = pin.folder_pin()
@@ -123,7 +115,8 @@ def record(kind: str, body: object) -> None:
     advance_pin(store.where, statement)
 
 
-def against_the_validator(url: str, name: str, pause: float) -> Iterator[Figure]:
+def against_the_papers_client(url: str) -> Iterator[Figure]:
+    """The paper times a transaction for each row, and describes one for each file."""
     spec, commits = six_purposes(), []
     rows = len({metric.indicator for metric in spec.metrics.values()})
     rows += ROWS_A_PURPOSE * len(spec.purposes)
@@ -134,53 +127,71 @@ def against_the_validator(url: str, name: str, pause: float) -> Iterator[Figure]
         commits.append(time.perf_counter() - start)
         return status
 
+    # The stand-in for that client pays for its commits alone, of the smallest statement there is.
+    # The two take turns, so that both meet the same network.
+    wholes, smallest = [], []
     with project(url), mock.patch.object(sawtooth_store, "commit", timed_commit):
-        commits.clear()
-        wholes = []
         for revision in range(3 * SAMPLES):
             body = {"spec": to_canonical(replace(spec, name=f"Draft {revision}")), "reason": ""}
-            wholes.append(timed(partial(record, "spec", body), pause))
-        whole, own = statistics.mean(wholes), statistics.mean(commits)
-        commits.clear()
-        # The stand-in for a client that sends a row at a time pays for the commits alone, of the
-        # smallest statement that there is.
-        for secret in range(1, 3 * rows + 1):
-            time.sleep(random.uniform(0, pause))
-            record("grant", {"role": "scientist", "key": Key(secret).public, "name": ""})
-        by_row = rows * statistics.mean(commits)
-        process = run_process([SDGRANK, "record", "spec"]).seconds
-    yield speedup(
-        f"A spec of six purposes in one transaction ({name})",
-        whole,
-        f"a stand-in for the paper's client, {rows} commits of one small transaction",
-        by_row,
-        10,
-    )
-    yield Figure(
-        f"What the client adds to the validator's commit of a spec ({name})",
-        f"{seconds(whole - own)} to {seconds(own)}; "
-        f"`record spec` as a whole process takes {seconds(process)}",
-        f"{whole / own - 1:.0%}",
-        "< 20%",
-        whole < 1.2 * own,
-    )
+            wholes.append(timed(partial(record, "spec", body), PAUSE_SECONDS))
+            timed(partial(record, "grant", grant(1 + revision)), PAUSE_SECONDS)
+            smallest.append(commits[-1])
+    whole = statistics.mean(wholes)
+    for unit, count in (("row", rows), ("file", FILES)):
+        theirs = count * statistics.mean(smallest)
+        yield Figure(
+            f"A spec of six purposes, against a commit for each {unit}",
+            f"{seconds(whole)}; a stand-in that makes {count} commits: {seconds(theirs)}",
+            times(theirs / whole),
+        )
+
+
+def grant(secret: int) -> dict[str, str]:
+    return {"role": "scientist", "key": Key(secret).public, "name": ""}
+
+
+def keep_writing(url: str) -> float:
+    """Statements a second, each sent when the one before is committed, on a new ledger."""
+    key = load_key("founder")
+    first, written = genesis(key), 0
+    with open_store(url, first.ledger) as store:
+        store.append(first.raw, key)
+        start = time.perf_counter()
+        while time.perf_counter() < start + RATE_SECONDS:
+            written += 1
+            Writer(store, key, None).record("grant", grant(written))
+        return written / (time.perf_counter() - start)
+
+
+def rates(urls: list[str]) -> Iterator[Figure]:
+    def figure(work: str, measured: str, rate: float) -> Figure:
+        return Figure(f"Sustained: {work}", measured, f"{rate:.1f} a second")
+
+    yield figure("one writer", f"{RATE_SECONDS} s", keep_writing(urls[0]))
+    with ThreadPoolExecutor(len(urls)) as pool:
+        total = sum(pool.map(keep_writing, urls))
+    yield figure(f"{len(urls)} writers, each with a node and a ledger", f"{RATE_SECONDS} s", total)
+    with project("ledger.db"):
+        for secret in range(1, PUSHED + 1):
+            record("grant", grant(secret))
+        took = timed(partial(sdgrank, "ledger", "push", urls[0]))
+    yield figure(f"`ledger push` of {PUSHED:,} statements", seconds(took), PUSHED / took)
 
 
 def measure() -> Iterator[Figure]:
-    url = next(iter(os.environ.get("SDGRANK_TEST_SAWTOOTH", "").replace(",", " ").split()), None)
-    on_file = latencies("ledger.db", pause=0)
-    if not url:
-        for work, samples in on_file.items():
-            yield Figure(f"{work} (mean of {SAMPLES}, 95%)", f"file: {interval(samples)}", "")
-        yield Figure("The same on Sawtooth", "not measured: SDGRANK_TEST_SAWTOOTH is not set", "")
+    if not containers.URLS:
+        print("SDGRANK_TEST_SAWTOOTH names no network, so its figures are left as they are.")
         return
-    pause = 0.2
-    on_network = latencies(url, pause)
-    name = describe(url)
-    for work, samples in on_file.items():
-        yield Figure(
-            f"{work} (mean of {SAMPLES}, 95%)",
-            f"file: {interval(samples)}; {name}: {interval(on_network[work])}",
-            times(statistics.mean(on_network[work]) / statistics.mean(samples)),
-        )
-    yield from against_the_validator(url, name, pause)
+    with (
+        tempfile.TemporaryDirectory() as keys,
+        mock.patch.dict(os.environ, SDGRANK_KEYS=keys, SDGRANK_KEY="founder"),
+        containers.admitted([new_key(name).public for name in ("founder", "auditor")]),
+    ):
+        on_file = latencies("ledger.db", pause=0)
+        for work, samples in latencies(containers.URLS[0], PAUSE_SECONDS).items():
+            ratio = statistics.mean(samples) / statistics.mean(on_file[work])
+            yield Figure(
+                work, f"{interval(samples)}; file: {interval(on_file[work])}", times(ratio)
+            )
+        yield from against_the_papers_client(containers.URLS[0])
+        yield from rates(containers.URLS)

@@ -24,7 +24,7 @@ services:
     networks: [node]
   rest-api-0:
     extends: {file: parts.yaml, service: rest-api}
-    networks: [node, default]
+    networks: {node: {aliases: [rest-api]}, default: {}}
     ports: ["127.0.0.1:${SDGRANK_REST_PORT:-8008}:8008"]
 
 networks:

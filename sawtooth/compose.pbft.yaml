@@ -35,7 +35,10 @@ services:
   settings-0: {<<: *settings, networks: [node-0]}
   identity-0: {<<: *identity, networks: [node-0]}
   processor-0: {<<: *processor, networks: [node-0]}
-  rest-api-0: {<<: *rest-api, networks: [node-0, default], ports: ["127.0.0.1:8008:8008"]}
+  rest-api-0:
+    <<: *rest-api
+    networks: {node-0: {aliases: [rest-api]}, default: {}}
+    ports: ["127.0.0.1:8008:8008"]
 
   validator-1:
     <<: *validator
@@ -45,7 +48,10 @@ services:
   settings-1: {<<: *settings, networks: [node-1]}
   identity-1: {<<: *identity, networks: [node-1]}
   processor-1: {<<: *processor, networks: [node-1]}
-  rest-api-1: {<<: *rest-api, networks: [node-1, default], ports: ["127.0.0.1:8009:8008"]}
+  rest-api-1:
+    <<: *rest-api
+    networks: {node-1: {aliases: [rest-api]}, default: {}}
+    ports: ["127.0.0.1:8009:8008"]
 
   validator-2:
     <<: *validator
@@ -55,7 +61,10 @@ services:
   settings-2: {<<: *settings, networks: [node-2]}
   identity-2: {<<: *identity, networks: [node-2]}
   processor-2: {<<: *processor, networks: [node-2]}
-  rest-api-2: {<<: *rest-api, networks: [node-2, default], ports: ["127.0.0.1:8010:8008"]}
+  rest-api-2:
+    <<: *rest-api
+    networks: {node-2: {aliases: [rest-api]}, default: {}}
+    ports: ["127.0.0.1:8010:8008"]
 
   validator-3:
     <<: *validator
@@ -65,7 +74,10 @@ services:
   settings-3: {<<: *settings, networks: [node-3]}
   identity-3: {<<: *identity, networks: [node-3]}
   processor-3: {<<: *processor, networks: [node-3]}
-  rest-api-3: {<<: *rest-api, networks: [node-3, default], ports: ["127.0.0.1:8011:8008"]}
+  rest-api-3:
+    <<: *rest-api
+    networks: {node-3: {aliases: [rest-api]}, default: {}}
+    ports: ["127.0.0.1:8011:8008"]
 
   validator-4:
     <<: *validator
@@ -75,7 +87,10 @@ services:
   settings-4: {<<: *settings, networks: [node-4]}
   identity-4: {<<: *identity, networks: [node-4]}
   processor-4: {<<: *processor, networks: [node-4]}
-  rest-api-4: {<<: *rest-api, networks: [node-4, default], ports: ["127.0.0.1:8012:8008"]}
+  rest-api-4:
+    <<: *rest-api
+    networks: {node-4: {aliases: [rest-api]}, default: {}}
+    ports: ["127.0.0.1:8012:8008"]
 
 networks:
   peers: {internal: true}

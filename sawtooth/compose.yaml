@@ -26,6 +26,7 @@ services:
     extends: {file: parts.yaml, service: processor}
   rest-api-0:
     extends: {file: parts.yaml, service: rest-api}
+    networks: {default: {aliases: [rest-api]}}
     ports: ["127.0.0.1:8008:8008"]
 
 volumes:

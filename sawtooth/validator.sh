@@ -5,14 +5,31 @@ set -euo pipefail
 node=/etc/sawtooth/keys
 data=/var/lib/sawtooth
 
-# The same batch and key give the same block 0, so a founder that lost its chain joins its own.
-if [[ -e $node/genesis.batch && ! -e $data/block-chain-id ]]; then
-  cp "$node/genesis.batch" "$data/genesis.batch"
-fi
-
 # The name `validator` is known only on the node's own network.
 read -r private _ < <(getent ahostsv4 validator)
 
+# The same batch and key give the same block 0, so a founder that lost its chain joins its own.
+if [[ -e $node/genesis.batch && ! -e $data/block-chain-id ]]; then
+  cp "$node/genesis.batch" "$data/genesis.batch"
+  # An engine that connects just after block 0 is made is never activated. So that block gets a
+  # run of its own, closed to the engine and the peers. Docker starts the next.
+  sawtooth-validator -v --endpoint tcp://127.0.0.1:8800 --bind "component:tcp://$private:4004" &
+  while [[ -e $data/genesis.batch && -e /proc/$! ]]; do sleep 0.1; done
+  exit
+fi
+
+# A node that catches up can only commit a block on the evidence in the next. So that it does not
+# lack the last statement until someone writes, each start adds a block that holds none.
+announce_start() {
+  local rest=(--url http://rest-api:8008)
+  sleep 20
+  if sawtooth identity policy list "${rest[@]}" | grep '^validators' >/dev/null; then
+    sawtooth identity policy create "${rest[@]}" --key "$node/validator.priv" started "DENY_KEY *"
+  fi
+}
+announce_start &
+
+rm -f "$data/genesis.batch"
 exec sawtooth-validator -v --config-dir "$node" \
   --bind "component:tcp://$private:4004" \
   --bind "consensus:tcp://$private:5050" \

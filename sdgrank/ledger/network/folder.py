@@ -19,6 +19,8 @@ from sdgrank.ledger.network.genesis import genesis_batch
 from sdgrank.ledger.network.members import PEER_PORT, Member
 
 _SECRET_BYTES = 32
+# A peer counts once for each link, and a dead link counts for two minutes more.
+_MOST_CONNECTIONS = 5 * membership.MOST
 # ZeroMQ's Z85 is base 85 in another alphabet than Python's.
 _BASE85 = (
     f"{string.digits}{string.ascii_uppercase}{string.ascii_lowercase}!#$%&()*+-;<=>?@^_`{{|}}~"
@@ -77,13 +79,14 @@ class NodeFolder:
 
     def configure(self, own: Member, members: Sequence[Member], secret: bytes) -> None:
         public = X25519PrivateKey.from_private_bytes(secret).public_key().public_bytes_raw()
-        # Each node dials those listed before it, which joins every pair once.
-        peers = [member.endpoint for member in members[: members.index(own)]]
+        # Both ends of a pair dial. A 1.2.6 validator leaves its old sockets open when it dials
+        # again, and they break the new link, so the reliable call is the restarted node's own.
+        peers = [member.endpoint for member in members if member != own]
         lines = [
             f'endpoint = "{own.endpoint}"',
             'peering = "static"',
             f"peers = {json.dumps(peers)}",
-            f"maximum_peer_connectivity = {2 * membership.MOST}",
+            f"maximum_peer_connectivity = {_MOST_CONNECTIONS}",
             "# Both keys are secret: whoever has the public one can open a connection.",
             f"network_public_key = '{_z85(public)}'",
             f"network_private_key = '{_z85(secret)}'",

@@ -22,7 +22,7 @@ from sdgrank.ledger.contract.signing import is_public_key
 
 FORMAT = "sdgrank-network/1"
 PEER_PORT = 8800
-FEWEST, MOST = 4, 40
+FEWEST, MOST = 4, 20
 _ADDRESS = re.compile(r"([a-z0-9][a-z0-9.-]{0,252})(?::([0-9]{1,5}))?")
 _NONCE_BYTES = 12
 

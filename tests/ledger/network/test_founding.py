@@ -33,8 +33,8 @@ def test_every_pair_is_joined_under_one_secret_that_no_shared_file_holds(run, fo
     for name in NAMES[1:]:
         assert "compose.node.yaml" in run("network", "join", founded, "--node", name).said
     configs = [config(name) for name in NAMES]
-    pairs = {frozenset([it["endpoint"], peer]) for it in configs for peer in it["peers"]}
-    assert len(pairs) == 10
+    pairs = {(it["endpoint"], peer) for it in configs for peer in it["peers"]}
+    assert len(pairs) == 20
     assert all(it["roles"] == {"network": "challenge"} for it in configs)
     ((public, private),) = {(it["network_public_key"], it["network_private_key"]) for it in configs}
     shared = founded.read_text()

@@ -1,6 +1,5 @@
 import secrets
-import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +8,6 @@ pytest.importorskip("sawtooth_sdk", reason="sawtooth-sdk does not install on thi
 
 from sdgrank.ledger.client import keys
 from sdgrank.ledger.contract.signing import Key
-from sdgrank.ledger.network import policies
 from sdgrank.ledger.network.genesis import genesis_batch
 from sdgrank.ledger.network.operator import Operator
 from sdgrank.ledger.stores.sawtooth import commit, rest
@@ -88,32 +86,19 @@ def _admitted_keys(monkeypatch, spare_secrets):
     monkeypatch.setattr(keys, "secrets", SimpleNamespace(randbelow=lambda _: next(unused) - 1))
 
 
-@contextmanager
-def admitted(url, key_secrets):
-    publics = [Key(secret).public for secret in key_secrets]
-    if not policies.permitted(containers.connected(url), policies.WRITERS):
-        yield
-        return
-    in_compose = [*containers.COMPOSE, "run", "--rm", "operator"]
-    operator = in_compose if containers.COMPOSE else [sys.executable, "-m", "sdgrank", "network"]
-    options = [] if containers.COMPOSE else ["--url", url]
-    containers.output(*operator, "admit", *publics, *options)
-    yield
-    containers.output(*operator, "dismiss", *publics, *options)
-
-
 @pytest.fixture(scope="session")
 def nodes(spare_secrets):
     """The URLs of one network that many tests share: a real one if SDGRANK_TEST_SAWTOOTH names
     its nodes, else the stand-in as a PBFT secondary, with the real processor."""
+    writers = [Key(secret) for secret in (*SECRETS.values(), *spare_secrets)]
     if containers.URLS:
-        with admitted(containers.URLS[0], [*SECRETS.values(), *spare_secrets]):
+        with containers.admitted([key.public for key in writers]):
             yield containers.URLS
         return
     validator = Validator()
     validator.found(genesis_batch(NODE_KEYS[0], [key.public for key in NODE_KEYS]))
     api, processor = RestApi(validator), Processor(validator)
-    admit(api.url, map(Key, [*SECRETS.values(), *spare_secrets]))
+    admit(api.url, writers)
     yield [api.url]
     is_alive = processor.process.poll() is None
     processor.kill()

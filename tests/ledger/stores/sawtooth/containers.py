@@ -7,16 +7,20 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 import time
+from contextlib import contextmanager
 
 import httpx
 
+from sdgrank.ledger.network import policies
 from sdgrank.ledger.stores.sawtooth import settings
 from sdgrank.ledger.stores.sawtooth.endpoint import parse_endpoint
 from sdgrank.ledger.stores.sawtooth.rest import Node
 
 URLS = os.environ.get("SDGRANK_TEST_SAWTOOTH", "").replace(",", " ").split()
 COMPOSE = shlex.split(os.environ.get("SDGRANK_TEST_COMPOSE", ""))
+IS_PBFT = bool(COMPOSE) and len(URLS) >= 4
 PARTS = ("validator", "engine", "settings", "identity", "processor", "rest-api")
 
 
@@ -60,6 +64,26 @@ def lose_chain(number):
 
 def connected(url):
     return Node(parse_endpoint(url))
+
+
+@contextmanager
+def admitted(public_keys):
+    """Without Compose, the operator is the node that SDGRANK_NODE names."""
+
+    def operate(verb):
+        if COMPOSE:
+            compose("run", "--rm", "operator", verb, *public_keys)
+        else:
+            output(sys.executable, "-m", "sdgrank", "network", verb, *public_keys, "--url", URLS[0])
+
+    if not policies.permitted(connected(URLS[0]), policies.WRITERS):
+        yield
+        return
+    operate("admit")
+    try:
+        yield
+    finally:
+        operate("dismiss")
 
 
 def primary(url):

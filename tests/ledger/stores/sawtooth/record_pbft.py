@@ -31,6 +31,10 @@ class Recorder:
     def get(self, note, path):
         self._note(note, path, self._http.get(path))
 
+    def at_block_0(self, note, path):
+        block = self._http.get("/blocks").json()["data"][-1]["header_signature"]
+        self._note(note, path, self._http.get(f"{path}&head={block}"))
+
     def send(self, note, batch, wait=20):
         headers = {"Content-Type": "application/octet-stream"}
         reply = self._http.post("/batches", content=batch.body, headers=headers)
@@ -57,8 +61,8 @@ def record(founder):
         body = {"role": "scientist", "key": Key(secret).public, "name": ""}
         return chain.signed("grant", body, author)
 
-    node.get("The settings of block 0", f"/state?address={settings.NAMESPACE}")
-    node.get("The policies and roles of block 0", f"/state?address={policies.NAMESPACE}")
+    node.at_block_0("The settings", f"/state?address={settings.NAMESPACE}")
+    node.at_block_0("The policies and roles", f"/state?address={policies.NAMESPACE}")
     node.get("All peers", "/peers")
     node.send("An operator admits a key", wire.sign_batch([writers], founder.key()))
     node.send("A stranger", carrying(chain, chain.raws[0], carrier=OUTSIDER))

@@ -22,7 +22,7 @@ from tests.ledger.stores.sawtooth import containers
 from tests.ledger.stores.sawtooth.containers import URLS, patiently, services
 
 pytestmark = pytest.mark.skipif(
-    not containers.COMPOSE or len(URLS) < 4, reason="SDGRANK_TEST_COMPOSE names no PBFT network"
+    not containers.IS_PBFT, reason="No PBFT network in containers is named"
 )
 
 RECOVERY_SECONDS = 240
@@ -82,7 +82,7 @@ class Writers:
     def agree(self):
         def have_one_head():
             with suppress(UnfinishedError):
-                return len({containers.connected(url).newest_block() for url in URLS}) == 1
+                return len(set(map(self._head, URLS))) == 1
 
         return patiently(have_one_head, RECOVERY_SECONDS)
 
@@ -103,6 +103,10 @@ class Writers:
             self.write(number)
             self.agree()
         print(f"All hold the {len(self.acknowledged)} acknowledged statements, and take writes.")
+
+    def _head(self, url):
+        with open_store(url, self.ledger) as store:
+            return store.read("head")
 
     def _holds(self, url, statement):
         with open_store(url, self.ledger) as store:
