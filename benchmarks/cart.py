@@ -53,8 +53,8 @@ def _figure(name: str, text: str, columns: dict[str, str]) -> Figure:
     measured = (
         f"{runs['copied_people'].max():.0f} copied people and a membership advantage of "
         f"{runs['membership_advantage'].max():.3f} in the worst run; "
-        f"{fmean(runs['dependence']):.0%} of the dependence kept"
+        f"mean `dependence` {fmean(runs['dependence']):.2f}"
     )
-    ranking = purpose["ranking"]
-    outcome = f"qualifies, {float(ranking[0]['score']):.0f} of 100" if ranking else "excluded"
-    return Figure(f"{name}, {rows:,} rows", measured, outcome, "qualifies", bool(ranking))
+    qualifies = bool(purpose["ranking"])
+    outcome = "qualifies" if qualifies else "excluded"
+    return Figure(f"{name}, {rows:,} rows", measured, outcome, "qualifies", qualifies)

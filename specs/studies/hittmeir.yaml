@@ -1,5 +1,5 @@
 # Put the data in data/ and the generators' environments in envs/: see docs/reproductions.md.
-version: 1
+version: 2
 name: Hittmeir, Ekelhart and Mayer (2019)
 spec: none
 datasets:
@@ -21,6 +21,7 @@ generators:
     builtin: datasynthesizer
     interpreter: envs/datasynthesizer/bin/python
     with: {mode: correlated, parents: 2, epsilon: 0}
+    secret_seed: false  # The data is public, and others should get the same tables.
   DS 0.1:
     <<: *datasynthesizer
     with: {mode: correlated, parents: 2, epsilon: 0.1}

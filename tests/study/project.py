@@ -113,8 +113,9 @@ def write_database(folder="hospital", count=150):
 
 
 def write_plugin():
-    Path("study_helper.py").write_text("def top(table):\n    return table['age'].max()\n")
-    Path("mine.py").write_text(
+    Path("own").mkdir()
+    Path("own/study_helper.py").write_text("def top(table):\n    return table['age'].max()\n")
+    Path("own/mine.py").write_text(
         "import sdgrank, study_helper\n"
         "@sdgrank.metric(better='lower')\n"
         "def oldest(real, synthetic):\n"

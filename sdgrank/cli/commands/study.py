@@ -14,7 +14,7 @@ from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, tell, warn
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
 from sdgrank.core.outputs import refuse_input
-from sdgrank.report.toolkit import terminal
+from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.markup import json_text
 
 app = App()
@@ -29,7 +29,7 @@ app = App()
         "sdgrank study --release cart",
     ),
 )
-@options.output("text", "json")
+@options.output("text", "json", "markdown")
 def command(
     output: Output,
     study_file: Annotated[Path, argument("[STUDY]")] = Path("study.yaml"),
@@ -82,6 +82,8 @@ def command(
     from sdgrank.study.options import Options
     from sdgrank.study.session import open_session
 
+    if dry_run and output.format == "markdown":
+        raise UsageError("A dry run is shown as text or as json.")
     chosen = Options(out, jobs, cluster, allow_plaintext, keep, keep_only, fresh, force, release)
     if output.file and output.file.resolve() in map(Path.resolve, chosen.outputs):
         raise UsageError(f"The study writes {output.file} itself. -o is for its summary.")
@@ -110,6 +112,7 @@ def command(
     output.write(
         text=lambda: text.results(summary),
         json=lambda: json_text(formats.to_document(summary, chosen, reused, released)),
+        markdown=lambda: blocks.to_markdown(text.sections(summary)),
     )
     for line in text.closing(summary, chosen, released):
         tell(line)

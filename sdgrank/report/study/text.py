@@ -9,6 +9,7 @@ from rich.text import Text
 
 from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation
+from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.report.evaluation.standing import standing_sections
 from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys, short
 from sdgrank.report.leaks import leak_sections
@@ -74,20 +75,22 @@ def closing(
     yield f"Wrote {options.table}: {counted(summary.runs, 'run')}{failed}."
     if options.keep:
         yield f"Kept the files in {options.keep}. They are personal data."
-    if released:
-        yield f"This is what {options.release} made in its first run, as evaluated. To release it:"
-        for path in released:
-            words = [
-                "sdgrank",
-                "record",
-                "release",
-                str(path),
-                "--generator",
-                options.release or "",
-            ]
-            yield terminal.unbroken(f"{shlex.join(words)} --purpose PURPOSE")
+    if options.release:
+        yield from _release(options.release, released, summary)
     elif summary.failed < summary.runs:
         yield "Next, `sdgrank rank`. `sdgrank study --release NAME` then gives the winner's file."
+
+
+def _release(name: str, paths: Sequence[Path], summary: Summary) -> Iterator[RenderableType]:
+    verdict = summary.leaks.get(name)
+    if verdict and verdict.finding is Finding.FOUND:
+        yield Text(f"{name} exposes people. What it made in its first run is personal data:", BAD)
+        yield from (terminal.unbroken(str(path)) for path in paths)
+        return
+    yield f"This is what {name} made in its first run, as it was evaluated. To release it:"
+    for path in paths:
+        words = ["sdgrank", "record", "release", str(path), "--generator", name]
+        yield terminal.unbroken(f"{shlex.join(words)} --purpose PURPOSE")
 
 
 def _failures(summary: Summary, options: Options) -> Iterator[RenderableType]:

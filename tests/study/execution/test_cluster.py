@@ -90,7 +90,7 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(run, start, cl
         protocol=protocol,
         metrics=metrics,
         version=2,
-        plugins=["mine.py"],
+        plugins=["own/mine.py"],
     )
     assert start("sdgrank", "study", "--out", "here").wait(180) == 0
     Path("calls.log").unlink()

@@ -24,13 +24,13 @@ def reused(run):
 
 def test_a_plugin_is_measured_and_a_change_to_it_is_seen(run):
     write_plugin()
-    write_study_2(plugins=["mine.py"], metrics=["oldest"], protocol={"splits": 1, "repeats": 1})
+    write_study_2(plugins=["own/mine.py"], metrics=["oldest"], protocol={"splits": 1, "repeats": 1})
     run("study")
     rows = {row["generator"]: row["oldest"] for row in read_rows()}
     assert len(rows) == 4
     assert rows["copy of real"] == "0.0"
     assert reused(run) == 1
-    for file in (Path("mine.py"), Path("study_helper.py")):
+    for file in (Path("own/mine.py"), Path("own/study_helper.py")):
         file.write_text(file.read_text() + "pass\n")
         assert reused(run) == 0
 

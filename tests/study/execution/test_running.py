@@ -58,6 +58,10 @@ def test_from_a_file_with_identifiers_to_a_release(run, folder):
     assert "P000" not in file.read_text()
     run(*released.stderr.splitlines()[-1].replace("PURPOSE", "share").split()[1:])
     run("verify", file)
+    leaking = run("study", "--release", "mine", "--format", "markdown")
+    assert leaking.stdout.startswith("# Is anyone exposed?")
+    assert "mine exposes people" in leaking.said
+    assert "record release" not in leaking.said
     run("audit", "--ledger")
 
 
