@@ -69,7 +69,7 @@ def run_study(
     study: str | os.PathLike[str] = "study.yaml",
     *,
     out: str | os.PathLike[str] = ".",
-    jobs: int = 1,
+    jobs: int | None = None,
     cluster: str | None = None,
     allow_plaintext: bool = False,
     keep: str | os.PathLike[str] | None = None,
@@ -82,7 +82,7 @@ def run_study(
 
     The keywords are the options of `sdgrank study`. A run that fails gets a warning and no values.
     """
-    jobs = whole_number("jobs", jobs, least=1)
+    jobs = None if jobs is None else whole_number("jobs", jobs, least=1)
     kept = None if keep is None else Path(keep)
     names = [keep_only] if isinstance(keep_only, str) else keep_only
     options = Options(Path(out), jobs, cluster, allow_plaintext, kept, names, fresh, force, release)

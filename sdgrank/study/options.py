@@ -17,7 +17,8 @@ from sdgrank.study.results.provenance import provenance_file
 @dataclass(frozen=True)
 class Options:
     out: Path = Path()
-    jobs: int = 1
+    jobs: int | None = None
+    """None is one run at a time, measured on every core."""
     cluster: str | None = None
     allow_plaintext: bool = False
     keep: Path | None = None
@@ -52,7 +53,7 @@ class Options:
 
     def check(self, study: Study) -> None:
         if self.cluster:
-            if self.jobs > 1:
+            if self.jobs and self.jobs > 1:
                 raise UsageError(
                     "With --cluster, its workers decide how many runs go at once. Drop --jobs."
                 )

@@ -107,7 +107,7 @@ class Session:
                 tasks, datasets, options.cluster, self.warn, allow_plaintext=options.allow_plaintext
             )
         else:
-            results = run_locally(tasks, datasets, min(options.jobs, count))
+            results = run_locally(tasks, datasets, options.jobs and min(options.jobs, count))
         process.clean_up()
         try:
             with closing(results):

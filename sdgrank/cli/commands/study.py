@@ -33,7 +33,9 @@ app = App()
 def command(
     output: Output,
     study_file: Annotated[Path, argument("[STUDY]")] = Path("study.yaml"),
-    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="Runs at once.")] = 1,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Runs at once, each on one core.")
+    ] = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler. It gets the real rows.")
     ] = None,

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.encoding.table import Integers
@@ -81,6 +79,9 @@ def _joined(people: Integers, groups: Integers | None = None) -> Integers:
     """Groups that share a person, as wards do after a transfer, become one."""
     if groups is None:
         return people
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     count = groups.max() + 1
     size = count + people.max() + 1
     shares = coo_array((np.ones(len(groups), bool), (groups, count + people)), (size, size))

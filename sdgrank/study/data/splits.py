@@ -1,15 +1,13 @@
 """Seeded, stratified splits, each prepared once for all the runs that use it."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdgrank.evaluation.evaluator import Evaluator, prepare
@@ -75,9 +73,9 @@ class Split:
 
     @cached_property
     def types_csv(self) -> bytes:
-        lines = [("column", "type", "table", "role", "parent"), *self._described()]
-        has_keys = any(role for *_, role, _ in lines[1:])
-        return _csv(line if has_keys else line[:2] for line in lines)
+        columns = zip(*self._described(), strict=True)
+        table = pa.table(list(columns), names=["column", "type", "table", "role", "parent"])
+        return table_csv(table if any(table["role"].to_pylist()) else table.select([0, 1]))
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -130,7 +128,8 @@ class Split:
     def _role(self, name: str, table: PlainTable, column: str) -> tuple[str, str]:
         """A column's role, and for a link the parent table."""
         if not isinstance(key := table.columns[column], Key):
-            return "order" if column == table.roles.order and not table.hidden else "", ""
+            is_keyed = self.dataset.people and not table.hidden
+            return "order" if is_keyed and column == table.roles.order else "", ""
         if name not in (ONLY, key.table):
             return "link", key.table
         return "person" if key.table == self.dataset.people else "key", ""
@@ -138,12 +137,20 @@ class Split:
 
 def table_csv(table: pa.Table) -> bytes:
     """Quoted only where it must be, which Arrow's writer cannot do for text."""
-    batches = (batch.to_pydict().values() for batch in table.to_batches(50_000))
-    rows = chain.from_iterable(zip(*columns, strict=True) for columns in batches)
-    return _csv(chain([table.column_names], rows))
+    header = [pa.array([name]) for name in table.column_names]
+    batches = (batch.columns for batch in table.to_batches(100_000) if len(batch))
+    return b"".join(map(_lines, [header, *batches]))
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(rows)
-    return stream.getvalue().encode()
+def _lines(columns: Sequence[pa.Array]) -> bytes:
+    cells = []
+    for column in (it.cast(pa.string()).fill_null("") for it in columns):
+        # A line with nothing on it would be skipped.
+        needs_quotes = pc.match_substring_regex(column, '[,"\r\n]' + "|^$" * (len(columns) == 1))
+        if needs_quotes.true_count:
+            inner = pc.replace_substring(column, '"', '""')
+            column = pc.if_else(
+                needs_quotes, pc.binary_join_element_wise('"', inner, '"', ""), column
+            )
+        cells.append(column)
+    return ("\n".join(pc.binary_join_element_wise(*cells, ",").to_pylist()) + "\n").encode()

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
+from dataclasses import replace
 
 from joblib import Parallel, delayed, parallel_config
 
@@ -19,10 +20,15 @@ _datasets: dict[str, Dataset] = {}
 
 
 def run_locally(
-    tasks: Iterable[Task], datasets: Mapping[str, Dataset], jobs: int
+    tasks: Iterable[Task], datasets: Mapping[str, Dataset], jobs: int | None
 ) -> Generator[FinishedTask, None, None]:
-    """Results as they come. Only a few tasks exist at a time."""
-    if jobs == 1:
+    """Results as they come. Only a few tasks exist at a time.
+
+    With no number of jobs, generators run one at a time and each output is measured on every core.
+    """
+    if jobs is None:
+        tasks = (replace(it, measuring=replace(it.measuring, threads=None)) for it in tasks)
+    if jobs in (None, 1):
         yield from (perform(task, datasets[task.dataset]) for task in tasks)
         return
     with parallel_config(

@@ -64,7 +64,9 @@ def measure_output(task: Task, split: Split, output: Path) -> RunOutcome:
 def measure_references(task: Task, split: Split) -> RunOutcome:
     with _measuring:
         start = time.perf_counter()
-        evaluation = evaluate(split.evaluator, {}, task.measuring.requests, jobs=1)
+        evaluation = evaluate(
+            split.evaluator, {}, task.measuring.requests, jobs=task.measuring.threads
+        )
         return RunOutcome(to_document(evaluation), metric_seconds=time.perf_counter() - start)
 
 
@@ -84,7 +86,7 @@ def _measure(task: Task, split: Split, output: Path) -> RunOutcome:
         intervals=task.measuring.intervals,
         # A finisher has the table read and checked, also in a study of cost alone.
         finishers=[charts if task.charts else lambda row, _: row],
-        jobs=1,
+        jobs=task.measuring.threads,
     )
     (row,) = evaluation.rows
     if row.error:

@@ -25,6 +25,8 @@ class Measuring:
     seed: int
     alpha: float
     intervals: bool
+    threads: int | None = 1
+    """None stands for every core. It changes no value."""
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ def test_a_study_of_linked_tables_tells_a_copy_and_scrambled_rows_from_cart(run)
     assert (made["visits"].groupby("patient_id")["day"].diff().dropna() >= 0).all()
 
 
+@pytest.mark.slow
 def test_cart_makes_histories_from_one_table(run):
     write_study_2({"cart": {"builtin": "cart"}}, PEOPLE)
     write_rows("patients.csv", ({"sex": int(it["patient_id"][1:]) % 2, **it} for it in visits(300)))

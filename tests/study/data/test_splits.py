@@ -1,3 +1,5 @@
+import csv
+import io
 from pathlib import Path
 
 import numpy as np
@@ -87,3 +89,13 @@ def test_the_visits_of_one_patient_stay_on_one_side(folder, settings, is_divided
     train, holdout = (set(side[""]["weight"].to_pylist()) for side in (split.train, split.holdout))
     assert bool(train & holdout) == is_divided
     assert split.holdout[""].num_rows == 45
+
+
+@given(st.integers(1, 3), st.data())
+def test_csv_is_what_the_standard_library_writes(width, data):
+    cell = st.none() | st.text(st.sampled_from('a ,"\né'), min_size=1, max_size=3)
+    rows = data.draw(st.lists(st.tuples(*[cell] * width), min_size=1, max_size=5))
+    names, stream = ["a,b", "c", "d"][:width], io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows([names, *rows])
+    columns = [pa.array(it, pa.string()) for it in zip(*rows, strict=True)]
+    assert table_csv(pa.table(columns, names=names)).decode() == stream.getvalue()

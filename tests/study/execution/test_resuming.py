@@ -199,8 +199,8 @@ ARGUMENTS = ["plain", "{train}", "{output}", "{rows}", "{seed}"]
     [
         (["on-path"], "bin/on-path"),
         ([sys.executable, "-S", "-m", "gen"], "gen.py"),
-        ([sys.executable, "-S", "-c", "import gen"], "gen.py"),
-        (["sh", "-c", f'{sys.executable} -S gen.py "$@"', "sh"], "gen.py"),
+        slow([sys.executable, "-S", "-c", "import gen"], "gen.py"),
+        slow(["sh", "-c", f'{sys.executable} -S gen.py "$@"', "sh"], "gen.py"),
         (["sh", "-c", f'name=gen; {sys.executable} -S "$name.py" "$@"', "sh"], "gen.py"),
     ],
 )

@@ -10,8 +10,10 @@ import sdgrank
 from sdgrank.api.run_study import run_study
 from sdgrank.core.files import hash_file
 from sdgrank.metrics.utility import models
+from sdgrank.study.config.load import load_study
 from sdgrank.study.data import splits
 from sdgrank.study.execution import measure
+from sdgrank.study.plan import make_plan
 from tests.study.project import (
     calls,
     command,
@@ -19,6 +21,7 @@ from tests.study.project import (
     read_rows,
     survivors,
     write_rows,
+    write_spec,
     write_study,
 )
 
@@ -34,6 +37,7 @@ def test_the_controls_show_what_the_metrics_can_see(run):
     assert means["marginals"]["hellinger"] < 0.2
 
 
+@pytest.mark.slow
 def test_from_a_file_with_identifiers_to_a_release(run, folder):
     write_study({"cart": {"builtin": "cart"}, "mine": command("plain")}, metrics=None)
     Path("spec.yaml").write_text(
@@ -291,7 +295,19 @@ def test_people_who_share_a_first_name_are_split_as_strangers(run, folder):
     assert (plan["group"], plan["withheld"]) == (None, ["patient_id", "first_name"])
 
 
-@pytest.mark.parametrize("jobs", [0, None, 1.5])
+@pytest.mark.parametrize("jobs", [0, 1.5])
 def test_jobs_must_be_a_whole_number(folder, jobs):
     with pytest.raises(sdgrank.SdgrankError, match="jobs must be a whole number of at least 1"):
         run_study(jobs=jobs)
+
+
+def test_the_leak_tests_run_unless_the_metrics_are_named(folder):
+    def planned(**more):
+        write_study({"mine": command("plain", epsilon=1)}, version=2, **more)
+        return [it.name for it in make_plan(load_study("study.yaml")[0], b"").requests]
+
+    write_spec()
+    leak_tests = ["copied_people", "membership_advantage", "leaked_identifiers"]
+    assert planned(metrics=None) == ["hellinger", *leak_tests, "epsilon", "epsilon_lower_bound"]
+    assert planned(metrics=["pcd"]) == ["pcd", "epsilon"]
+    assert set(planned(metrics=None, spec="none")) > {*leak_tests, "epsilon", "pcd"}

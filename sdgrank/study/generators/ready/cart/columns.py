@@ -70,7 +70,7 @@ def draw_columns(
 
     for pair in given:
         add(pair)
-    made = {}
+    made: dict[int, Column] = {}
     for at in sorted(range(len(real)), key=lambda at: not _has_few_levels(real[at])):
         if real[at].dtype.kind == "f":
             made[at] = _draw_numbers(real[at], numeric, predictors)
