@@ -1,8 +1,9 @@
 PYTHON ?= python3
+GENERATORS ?= $(HOME)/.cache/sdgrank/generators
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slow test-sawtooth lint bench
+.PHONY: demo test test-slow test-generators test-sawtooth lint bench
 
 demo: .venv/installed
 	$(BIN)/python scripts/demo.py
@@ -12,6 +13,13 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -n auto -m slow
+
+test-generators: .venv/installed-dev
+	scripts/generator_environments.sh $(BIN)/python "$(GENERATORS)"
+	SDGRANK_TEST_DPMM="$(GENERATORS)/dpmm/bin/python" \
+	SDGRANK_TEST_SDV="$(GENERATORS)/sdv/bin/python" \
+	SDGRANK_TEST_DATASYNTHESIZER="$(GENERATORS)/datasynthesizer/bin/python" \
+		$(BIN)/pytest -q -n auto tests/study/generators/test_libraries.py -k "not cart"
 
 test-sawtooth: .venv/installed-dev
 	$(if $(URL),,$(error Give the REST API's address: make test-sawtooth URL=http://localhost:8008))
