@@ -1,6 +1,6 @@
 """Which real rows are exposed, and by which synthetic rows. For the data's holder alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -12,8 +12,7 @@ from sdgrank.metrics.cache import Cache
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Integers
 from sdgrank.metrics.linked.parts import View, table_comparisons
-from sdgrank.metrics.privacy.leaks.copied import copies, equal_rows, matched_rows
-from sdgrank.metrics.privacy.leaks.identifiers import leaks
+from sdgrank.metrics.privacy.leaks.exposures import exposures
 from sdgrank.tables.io.csv_text import csv_text
 from sdgrank.tables.microdata.data import read_data
 from sdgrank.tables.microdata.linked import AnySource, holds_tables, read_tables
@@ -43,11 +42,14 @@ class ExposedRows:
         return self._folder / (quote(name, safe=" ") + _SUFFIX)
 
     def __call__(self, row: Row, comparison: Comparison) -> Row:
+        source, read = self._synthetic[row.name], Cache()
         lines: list[tuple[object, ...]] = [HEADER]
         for table, part in table_comparisons(comparison, View.PERSONAL).items():
-            for how, real, synthetic in _findings(part):
+            for how, real, synthetic in exposures(part) if len(part.synthetic) else ():
+                if not len(real):
+                    continue
                 own = self._cache.get(table, partial(_row_numbers, self._real, table))[real]
-                theirs = _row_numbers(self._synthetic[row.name], table)[synthetic]
+                theirs = read.get(table, partial(_row_numbers, source, table))[synthetic]
                 pairs = zip(own.tolist(), theirs.tolist(), strict=True)
                 lines += [(table, *pair, how) for pair in pairs]
         write_private(self.file(row.name), csv_text(lines).encode())
@@ -58,18 +60,6 @@ def _row_numbers(source: AnySource, table: str) -> Integers:
     """As the file counts them, with its header and any title or empty row."""
     data = read_tables(source, [table]).tables[table] if holds_tables(source) else read_data(source)
     return data.row_numbers()
-
-
-def _findings(comparison: Comparison) -> Iterator[tuple[str, Integers, Integers]]:
-    if not len(comparison.synthetic):
-        return
-    if comparison.real.columns and (view := copies(comparison).view):
-        yield "history" if view.of_histories else "record", *matched_rows(comparison)
-    elif comparison.real.columns:
-        yield "equal, perhaps by chance", *equal_rows(comparison)
-    for leak in leaks(comparison):
-        if leak.values:
-            yield f"value of {leak.column}", leak.real_rows, leak.synthetic_rows
 
 
 def _is_own(file: Path) -> bool:

@@ -35,7 +35,9 @@ def leak_verdict(values: Mapping[str, Value], requests: Iterable[Request]) -> Le
     if not all(ALLOWANCES[name] for name in reasons):
         return LeakVerdict(Finding.NOT_TESTED, detail=" ".join(_why_untested(reasons)))
     copies = asked["copied_people"].details
-    detail = " ".join([*_traces(asked), *_blind_spots(copies), *_why_untested(reasons)])
+    detail = " ".join(
+        [*_traces(asked), *_blind_spots(copies), *_odd_holdout(asked), *_why_untested(reasons)]
+    )
     limit = None if copies.get("nobody_stands_out") else copies["limit"]
     return LeakVerdict(Finding.NONE_FOUND, limit=limit, detail=detail)
 
@@ -88,6 +90,15 @@ def _blind_spots(copies: Details) -> Iterator[str]:
         yield f"If only their rows in {quoted(table)} were copied, it would take {limits[table]:,}."
     for table, reason in copies.get("passed_over", {}).items():
         yield f"The table {quoted(table)} was not tested: {reason}."
+
+
+def _odd_holdout(asked: Mapping[str, Value]) -> Iterator[str]:
+    for value in asked.values():
+        if columns := value.details.get("columns_left_out"):
+            yield (
+                f"The holdout is no random part of the people: it differs in "
+                f"{listed(map(quoted, columns), most=4)}, which the attacks therefore left out."
+            )
 
 
 def _place(details: Details) -> str:

@@ -13,10 +13,10 @@ from tests.metrics.privacy.tables import people, visits
 REAL, FRESH = people(400, 0), people(400, 1)
 
 
-def exposed(folder, real, **synthetic):
+def exposed(folder, real, holdout=None, **synthetic):
     writer = ExposedRows(folder, real, synthetic)
     wanted = requests(["copied_people"])
-    evaluate(prepare(real), synthetic, wanted, references=(), finishers=[writer], jobs=1)
+    evaluate(prepare(real, holdout), synthetic, wanted, references=(), finishers=[writer], jobs=1)
     return [pd.read_csv(writer.file(name)) for name in synthetic]
 
 
@@ -59,3 +59,11 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="which sdgrank did not write"):
         ExposedRows(tmp_path, REAL, {"table": FRESH})
     assert not (tmp_path / ".gitignore").exists()
+
+
+def test_a_table_that_reuses_measurements_lists_whose_they_are(tmp_path):
+    reusing = FRESH.assign(income=REAL.income.to_numpy()[::-1])
+    [found] = exposed(tmp_path / "private", REAL, people(400, 2), table=reusing)
+    own = found[found.found == "value of income"]
+    assert len(own) > 380
+    assert (own.real_row + own.synthetic_row == 401).all()

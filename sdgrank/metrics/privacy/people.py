@@ -1,8 +1,8 @@
-"""Rows weighed so that each person counts once, however many rows they have."""
+"""From rows to people, so that each person counts once, however many rows they have."""
 
 import numpy as np
 
-from sdgrank.metrics.encoding.table import Floats, Integers, Table
+from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
 
 
 def person_means(table: Table, by_row: np.ndarray) -> Floats:
@@ -10,6 +10,11 @@ def person_means(table: Table, by_row: np.ndarray) -> Floats:
         return by_row.astype(np.float64, copy=False)
     means: Floats = np.bincount(table.person, by_row) / np.bincount(table.person)
     return means
+
+
+def first_rows(table: Table) -> Integers:
+    """Each person's."""
+    return np.unique(person_of(table), return_index=True)[1]
 
 
 def holders(levels: Integers, person: Integers, size: int) -> np.typing.NDArray[np.int32]:

@@ -1,5 +1,6 @@
 """Each real person's score in several membership attacks. No score sees who is a member."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
 from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.table import Floats
+from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.privacy.leaks.links import Links
-from sdgrank.metrics.privacy.leaks.population import Population, drifted, population
+from sdgrank.metrics.privacy.leaks.population import Axis, Population, drifted, population
 from sdgrank.metrics.privacy.leaks.text import numbers_of
 from sdgrank.metrics.privacy.leaks.views import View, views, written_fields
 
@@ -28,13 +29,14 @@ class Attack(NamedTuple):
     """Members first. A higher score claims a member."""
     share: float
     """Of the false alarms."""
+    view: View | None = None
 
 
 @cached
 def attacks(comparison: Comparison) -> list[Attack]:
     _ = comparison.holdout
     found = [
-        Attack(_name(view), _lead(view.links), view.share / 2)
+        Attack(_name(view), _lead(view.links), view.share / 2, view)
         for view in views(comparison, like_holdout=True)
     ]
     if not found:
@@ -55,14 +57,9 @@ def _lead(links: Links) -> Floats:
 
 def _exact_values(comparison: Comparison) -> Floats:
     """The log likelihood ratio of a person's rare values, were cells drawn from members' cells."""
-    everyone, synthetic = population(comparison.real_data), comparison.synthetic
+    everyone = population(comparison.real_data)
     share, scores = everyone.members / everyone.people, np.zeros(len(everyone.person))
-    for name, (column, levels) in written_fields(comparison).items():
-        if name in drifted(everyone):
-            continue
-        if column.numbers is not None:
-            known = np.concatenate([[np.nan], column.numbers, [np.nan]])
-            levels = levels[known[levels] == numbers_of(synthetic, name)]
+    for _, column, levels in exact_levels(comparison):
         counts = np.bincount(levels, minlength=len(column.rows) + 1)[:-1]
         is_rare = (column.people <= _FEW_HOLDERS) & (column.people > 0)
         if not counts[is_rare].any():
@@ -73,6 +70,18 @@ def _exact_values(comparison: Comparison) -> Floats:
         ratios = np.minimum(counts, rate * column.people + 1) * np.log1p(1 / others) - rate
         scores += (ratios * is_rare)[column.levels]
     return _mean_by_person(everyone, scores)
+
+
+def exact_levels(comparison: Comparison) -> Iterator[tuple[str, Axis, Integers]]:
+    """Each column's synthetic levels, where a number that is only near a real one has none."""
+    for name, (column, levels) in written_fields(comparison).items():
+        if name in drifted(population(comparison.real_data)):
+            continue
+        if column.numbers is not None:
+            known = np.concatenate([[np.nan], column.numbers, [np.nan]])
+            is_exact = known[levels] == numbers_of(comparison.synthetic, name)
+            levels = np.where(is_exact, levels, len(column.rows))
+        yield name, column, levels
 
 
 def _mean_by_person(everyone: Population, scores: Floats | Singles) -> Floats:

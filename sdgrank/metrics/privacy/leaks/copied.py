@@ -16,6 +16,7 @@ from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence, planted
 from sdgrank.metrics.privacy.leaks.groups import most_exposed
 from sdgrank.metrics.privacy.leaks.links import Links
 from sdgrank.metrics.privacy.leaks.views import Reading, View, views
+from sdgrank.metrics.privacy.people import first_rows
 
 _POWER = 0.99
 """How surely a leak as large as the limit is caught."""
@@ -89,11 +90,7 @@ def matched_rows(comparison: Comparison) -> tuple[Integers, Integers]:
     synthetic = links.synthetic.row[matches.second - len(links.real.row)]
     if not found.view.of_histories:
         return real, synthetic
-    own, theirs = (
-        np.unique(person_of(it), return_index=True)[1]
-        for it in (comparison.real, comparison.synthetic)
-    )
-    return own[real], theirs[synthetic]
+    return first_rows(comparison.real)[real], first_rows(comparison.synthetic)[synthetic]
 
 
 @cached

@@ -70,3 +70,11 @@ def test_inference_sees_a_rare_class_and_ignores_what_holds_for_everyone():
     assert score("inference", real, real, holdout, rare).number > 0.2
     assert score("inference", real, fresh, holdout, rare).number == 0
     assert score("inference", real, fresh, holdout, old).number == 0
+
+
+def test_a_holdout_that_differs_only_in_its_exact_values_accuses_nobody():
+    def on_grid(table, shift):
+        return table.assign(income=table.income // 100 * 100 + shift)
+
+    real, fresh, later = on_grid(REAL, 0), on_grid(FRESH, 0), on_grid(HOLDOUT, 50)
+    assert advantage(fresh, real, later).number == 0
