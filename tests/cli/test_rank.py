@@ -151,3 +151,16 @@ def test_a_plain_table_looks_like_any_other(name):
     parts = ("Place", "Generator", "Score", ""), [("1", name, "1.5", "tie"), ("10", "b", "", "")]
     plain, usual = terminal.PlainTable(*parts, "rlr"), terminal.table(*parts, "rlr")
     assert terminal.render(plain) == terminal.render(usual)
+
+
+def test_validate_says_which_key_needs_version_2(run, paper):
+    with (paper / "spec.yaml").open("a") as spec:
+        spec.write("rules: {adult: age >= 18}\n")
+    assert "Change `version: 1` to `version: 2`." in run("validate", status=1).said
+
+
+def test_validate_reads_the_sql_of_rules(run, paper):
+    spec = (paper / "spec.yaml").read_text().replace("version: 1", "version: 2")
+    (paper / "spec.yaml").write_text(f"{spec}rules: {{adult: age >= (}}\n")
+    problems = run("validate", "--format=json", status=1).json()["problems"]
+    assert [it["line"] for it in problems if it["severity"] == "error"] == [spec.count("\n") + 1]
