@@ -22,13 +22,21 @@ def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
 
 
 def has_relationships(real_data: RealData, metric_id: str) -> bool:
-    """Whether one half of the real people shows, beyond chance, those of the other half."""
+    """Whether one half of the real people shows, beyond chance, those of the other half.
+
+    A weak relationship shows in some halves by luck, and a requirement on it would then exclude
+    other real people. So it must show in several, unless the first leaves no doubt.
+    """
     real, wanted = real_data.real, request(metric_id, metric_id)
-    is_first = person_ranks(real, real_data.seed) % 2 == 0
-    first = replace(real_data, real=real.take_people(is_first))
-    halves = Comparison(first, real.take_people(~is_first))
-    [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
-    return value.interval is not None and value.interval[0] > 0
+    quarter = person_ranks(real, real_data.seed) % 4
+    for is_first in (quarter % 2 == 0, quarter < 2, quarter % 2 == 1, quarter >= 2):
+        first = replace(real_data, real=real.take_people(is_first))
+        halves = Comparison(first, real.take_people(~is_first))
+        [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
+        low, high = value.interval or (0, 0)
+        if low <= 0 or high - low < low / 2:
+            return low > 0
+    return True
 
 
 def has_trends(real_data: RealData) -> bool:

@@ -114,6 +114,6 @@ def _merged(details: Mapping[str, Mapping[str, Any]], metric: Metric) -> dict[st
                 for it in found["worst_pairs"]
             ]
             merged["worst_pairs"] = sorted(pairs, key=lambda it: -it["value"])[:WORST_PAIRS]
-        for key in {"analyses", "rules"} & set(found):
+        for key in {"analyses", "curves", "rules"} & set(found):
             merged[key] = {**merged.get(key, {}), **found[key]}
     return merged

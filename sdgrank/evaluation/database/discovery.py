@@ -92,7 +92,7 @@ class _Candidate(NamedTuple):
         child, key = self.child, self.key
         matched, with_children = self.found / len(child.values), self.found / len(key.values)
         names = key.table, key.name, child.table, child.name
-        is_person = names_people(key.table, None)
+        is_person = _names_people(key.table, None)
         return (
             self.naming,
             round(matched, 1),
@@ -199,12 +199,12 @@ def _leads_to(links: Mapping[str, Mapping[str, str]], start: str, end: str) -> b
     return end in reached
 
 
-def names_people(table: str, key: str | None) -> bool:
+def _names_people(table: str, key: str | None) -> bool:
     singular = table.casefold().replace("people", "person").removesuffix("s")
     return Hint.PERSON_KEY in (hint_in(f"{singular} id"), hint_in(key or ""))
 
 
-def table_of_people(
+def likeliest_people(
     sizes: Mapping[str, int], keys: Mapping[str, str], links: Mapping[str, Mapping[str, str]]
 ) -> str:
     """The parent whose name says so. Or else the one above most tables, and then the largest.
@@ -218,6 +218,6 @@ def table_of_people(
         is_grouping = sizes[name] <= FEW or any(
             sizes[it] > 10 * sizes[name] and sizes[name] < 100 for it in parents.intersection(below)
         )
-        return names_people(name, keys[name]), not is_grouping, len(below), sizes[name], name
+        return _names_people(name, keys[name]), not is_grouping, len(below), sizes[name], name
 
     return max(parents, key=preference)

@@ -8,12 +8,8 @@ import numpy as np
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.database.reading import (
-    checked_links,
-    links_of,
-    read_real,
-    with_hashed_links,
-)
+from sdgrank.evaluation.database.keys import checked_links, links_of, with_hashed_links
+from sdgrank.evaluation.database.reading import read_real
 from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import holdout_fault
 from sdgrank.evaluation.result import Row, Source, extra_columns_note

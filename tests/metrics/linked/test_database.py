@@ -14,6 +14,7 @@ from sdgrank.core.files import hash_path
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.spec.model import Model
+from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.linked.hospital import (
     DATABASE,
     as_one_table,
@@ -380,3 +381,10 @@ def test_the_row_numbers_of_every_table_are_no_links():
         ("EVENTS", "HADM_ID", "ADMISSIONS"),
         ("EVENTS", "ITEMID", "D_ITEMS"),
     }
+
+
+def test_the_person_can_be_named(tmp_path):
+    named = prepare(REAL, roles=Roles(person="visit_id")).database.schema
+    assert (named.person, "patients" in named.personal) == ("visits", False)
+    with pytest.raises(InputError, match='people are the rows of "patients"'):
+        values("cardinality", REAL, FRESH, spec=spec(tmp_path), person="visit_id")
