@@ -85,7 +85,7 @@ def _ours(
     def work(rows: int | None = None) -> None:
         evaluator = prepare(real[:rows], holdout[:rows] if held_out else None)
         tables = {"s": synthetic[:rows]}
-        [row] = evaluate(evaluator, tables, wanted, with_references=False, jobs=1).rows
+        [row] = evaluate(evaluator, tables, wanted, references=(), intervals=False, jobs=1).rows
         values.append(row.values[metric])
 
     work(rows=300)

@@ -65,6 +65,16 @@ def measure() -> Iterator[Figure]:
         work = f"Caught at the stated limit, typically {limit:,}: {dataset.name}"
         at_limit = [it for it in own if it.case.endswith(_AT_LIMIT)]
         yield _caught(work + " (crowded)" * (dataset.name in crowded), at_limit, by_dataset=False)
+    yield _whole_adult()
+
+
+def _whole_adult() -> Figure:
+    folder = SHARED / "data" / "adult"
+    evaluator = prepare(folder / "train.csv", folder / "holdout.csv")
+    verdicts = [verdict_on(evaluator.compare(it)) for it in (folder / "synthetic").iterdir()]
+    limits = [it.limit for it in verdicts if it.limit]
+    work = f"The stated limit on all {evaluator.real.rows:,} training rows of Adult"
+    return Figure(work, f"{len(limits)} generators' files", f"{min(limits)} to {max(limits)}")
 
 
 def _try(dataset: Dataset, seed: int) -> dict[str, LeakVerdict]:

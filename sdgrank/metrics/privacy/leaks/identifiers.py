@@ -16,6 +16,7 @@ from sdgrank.metrics.privacy.leaks.groups import most_exposed
 from sdgrank.metrics.privacy.leaks.keys import (
     Values,
     chance_of_equal_digits,
+    codes_in_text,
     is_running,
     key_values,
     with_other_first_word,
@@ -26,6 +27,8 @@ from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeri
 
 _SAFETY = 100
 """Check digits and the like make a code this many times likelier than its digits suggest."""
+_TIMES_THE_TWINS = 3
+"""In a table as large as the real one, chance gives two hits for each pair of twins."""
 
 
 class Leak(NamedTuple):
@@ -56,15 +59,18 @@ def leaked_identifiers(comparison: Comparison) -> Value:
 
 @cached
 def leaks(comparison: Comparison) -> list[Leak]:
-    """A real value may also have moved to a column that the real table lacks."""
+    """A real value may also have moved to a column that the real table lacks, or into a text."""
     real, synthetic = comparison.real, comparison.synthetic
     names = _identifier_columns(comparison.real_data)
-    extra = [name for name in synthetic.withheld if not has_column(real, name)]
+    if not names:
+        return []
+    extra = [key_values(synthetic, it) for it in synthetic.withheld if not has_column(real, it)]
+    extra += filter(None, [codes_in_text(synthetic)])
     found = []
     for name in names:
-        places = [name] * has_column(synthetic, name) + extra
+        places = [key_values(synthetic, name), *extra] if has_column(synthetic, name) else extra
         alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names) / max(len(places), 1)
-        tried = [_leak(comparison, name, key_values(synthetic, it), alpha) for it in places]
+        tried = [_leak(comparison, name, theirs, alpha) for theirs in places]
         found += [max(tried, key=lambda it: (it.values, not it.is_testable))] if tried else []
     return found
 
@@ -98,17 +104,19 @@ def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Le
     is_testable = 2 * hits < min(len(own.texts), len(theirs.texts)) or hits < 2 * twins + 2
     if hits > by_chance or not is_testable:
         # Keys are dealt out once each, so they have no twins however few there are to deal.
-        from_list = _drawn_from_list(comparison.real_data, name, theirs, alpha)
+        from_list = _drawn_from_list(comparison.real_data, name, theirs, twins, alpha)
         by_chance, is_testable = max(by_chance, from_list), is_testable or from_list > 0
-    real_rows = np.flatnonzero(np.append(is_hit, False)[own.of_row])
-    row_of = np.empty(len(theirs.texts) + 1, np.int64)
-    row_of[theirs.of_row[::-1]] = np.arange(len(theirs.of_row))[::-1]
+    real_rows = np.flatnonzero(np.append(is_hit, False)[own.of_cell])
     count = max(math.ceil(hits - by_chance), 0)
-    return Leak(name, count, real_rows, row_of[places[own.of_row[real_rows]]], is_testable)
+    return Leak(
+        name, count, real_rows, theirs.first_rows(places[own.of_cell[real_rows]]), is_testable
+    )
 
 
-def _drawn_from_list(real_data: RealData, name: str, theirs: Values, alpha: float) -> float:
-    """The hits that chance can give, judged by how often values of no member turn up.
+def _drawn_from_list(
+    real_data: RealData, name: str, theirs: Values, twins: int, alpha: float
+) -> float:
+    """The hits that chance can give, if values of no member turn up more often than twins suggest.
 
     Those are decoys and the holdout's values. But a table that has most of the holdout's values
     too was given everybody's.
@@ -122,8 +130,8 @@ def _drawn_from_list(real_data: RealData, name: str, theirs: Values, alpha: floa
     allowed = 0.0
     for texts, most in decoys:
         others = texts.filter(pc.invert(pc.is_in(texts, own)))
-        if 0 < (seen := pc.is_in(others, theirs.texts).true_count) <= most * len(others):
-            odds = len(own) / len(others)
+        seen, odds = pc.is_in(others, theirs.texts).true_count, len(own) / max(len(others), 1)
+        if seen * odds > _TIMES_THE_TWINS * twins and seen <= most * len(others):
             allowed = max(allowed, bounds.allowed(np.array([seen]), odds, alpha)[0])
     return allowed
 

@@ -13,6 +13,7 @@ from sdgrank.metrics.privacy.leaks.population import RUNNING_DENSITY
 from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_of
 from sdgrank.metrics.privacy.people import holders
 
+_NEARLY_ALL = 0.95
 _SAMPLE = 10_000
 _LONGEST = 24
 
@@ -22,8 +23,16 @@ class Values(NamedTuple):
 
     texts: pa.Array
     holders: Integers
-    of_row: Integers
+    of_cell: Integers
     """`len(texts)` where the cell is missing."""
+    rows: Integers | None = None
+    """Each cell's, if they are not simply the table's rows."""
+
+    def first_rows(self, places: Integers) -> Integers:
+        """The first row that has each of these values."""
+        cells = np.empty(len(self.texts) + 1, np.int64)
+        cells[self.of_cell[::-1]] = np.arange(len(self.of_cell))[::-1]
+        return cells[places] if self.rows is None else self.rows[cells[places]]
 
 
 @cached
@@ -37,16 +46,38 @@ def key_values(table: Table, name: str) -> Values:
     else:
         texts, places = dictionary(table, name)
         texts = _plain(texts)
+    return _distinct(texts, places, person_of(table))
+
+
+@cached
+def codes_in_text(table: Table) -> Values | None:
+    """The words with a digit or an @ within the texts of the columns that are not measured."""
+    words, rows = [], []
+    for texts in table.withheld.values():
+        if len(chosen := np.flatnonzero(pc.match_substring(texts, " ").fill_null(False))):
+            split = pc.utf8_split_whitespace(texts.take(chosen).cast(pa.large_string()))
+            is_code = pc.match_substring_regex(split.flatten(), r"[\d@]\S{4}|\S{4}[\d@]")
+            words.append(split.flatten().filter(is_code))
+            rows.append(chosen[pc.list_parent_indices(split).filter(is_code).to_numpy()])
+    if not sum(map(len, rows)):
+        return None
+    texts, row = _plain(pc.utf8_lower(pa.concat_arrays(words))), np.concatenate(rows)
+    return _distinct(texts, np.arange(len(row)), person_of(table)[row])._replace(rows=row)
+
+
+def _distinct(texts: pa.Array, places: Integers, person: Integers) -> Values:
     encoded = pc.dictionary_encode(pc.if_else(pc.equal(texts, ""), None, texts))
     size = len(encoded.dictionary)
-    of_row = encoded.indices.fill_null(size).to_numpy()[places]
-    return Values(encoded.dictionary, holders(of_row, person_of(table), size + 1)[:-1], of_row)
+    of_cell = encoded.indices.fill_null(size).to_numpy()[places]
+    return Values(encoded.dictionary, holders(of_cell, person, size + 1)[:-1], of_cell)
 
 
 def is_running(texts: pa.Array) -> bool:
-    """Whether the values are a counter, perhaps in steps or within fixed letters."""
-    if len(texts) < 2 or not pc.all(pc.match_substring_regex(texts, r"^\D*\d{1,18}\D*$")).as_py():
-        return len(texts) == 0
+    """Whether nearly all values are a counter, perhaps in steps or within fixed letters."""
+    numbered = texts.filter(pc.match_substring_regex(texts, r"^\D*(\d\D*){1,18}$"))
+    if len(numbered) < max(_NEARLY_ALL * len(texts), 2):
+        return False
+    texts = numbered
     frames = pc.count_distinct(pc.replace_substring_regex(texts, r"\d+", "0")).as_py()
     numbers = np.unique(pc.replace_substring_regex(texts, r"\D", "").cast(pa.int64()).to_numpy())
     if len(numbers) < 2 or frames > len(texts) / 10 + 1:
@@ -88,4 +119,4 @@ def _joined(heads: pa.Array, tails: pa.Array) -> pa.Array:
 
 
 def _plain(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, r"^0+([^.])|\.0*$|[^\pL\pN]", r"\1")
+    return pc.replace_substring_regex(texts, r"^[^\pL\pN]*0+([^.])|\.0*$|[^\pL\pN]", r"\1")

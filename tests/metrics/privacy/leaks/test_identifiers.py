@@ -65,8 +65,9 @@ def test_a_few_long_codes_cannot_be_chance(make, count):
         np.arange(ROWS),
         10 * np.arange(ROWS) + 5000,
         [f"P-{3 * it + it % 2:05d}" for it in range(ROWS)],
+        ["pilot", *(f"S{it % 3}N{it // 3:04d}" for it in range(1, ROWS))],
     ],
-    ids=["from 0", "in steps", "with letters and gaps"],
+    ids=["from 0", "in steps", "with letters and gaps", "by site"],
 )
 def test_running_numbers_are_no_leak(keys):
     assert leaked(keys, keys).number == 0
@@ -94,3 +95,10 @@ def test_a_few_names_that_all_reappear_do_not_pass():
     table = pd.DataFrame({"key": ["Ann Ode", "Bo Li", "Cy Fox", "Di Roy"], "age": [1, 2, 3, 4]})
     found = score("leaked_identifiers", table, table, None, Roles(types={"key": "identifier"}))
     assert found.cause is Cause.TOO_SMALL
+
+
+def test_a_number_inside_a_note_is_found():
+    real, other = samples(national_numbers)
+    for numbers, is_leak in [(real[:10] + other[10:], True), (other, False)]:
+        notes = [f"Seen on ward 4 (patient no. {it}), stable." for it in numbers]
+        assert (leaked(real, notes, column="note").number > 0) == is_leak
