@@ -32,8 +32,8 @@ _FEWEST_BREAKING = 0.02
 """The share of rows that would break a rule if its columns were unrelated."""
 _MOST_CATEGORIES = 10
 """A column with more is no flag or status, and an empty cell of its table is likely just rare."""
-_FIRST_ROWS = 200
-"""Most candidates fail within so many rows. Those that pass are tried on all."""
+_TRIAL_ROWS = 1000
+"""Most candidates fail on so many rows, spread over the table. The others are tried on all."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,14 @@ def _unlinked(rules: Iterable[_Rule]) -> Iterator[_Rule]:
 
 def _orders(real: Table, least: float) -> Iterator[_Rule]:
     """One date after another, or one number above another. Leaves out what two others imply."""
-    holds = {}
+    holds, trial = {}, _trial_rows(real)
     # A number with so few values is likely a code, which is not more or less than another column.
     measured = [it for it in real.numeric if np.count_nonzero(level_counts(real, it)) > 4]
     for pair in permutations(measured, 2):
         if real.columns[pair[0]].kind is not real.columns[pair[1]].kind:
             continue
         first, second = (real.values[index] for index in pair)
-        if (first[:_FIRST_ROWS] > second[:_FIRST_ROWS]).any() or (first > second).any():
+        if (first[trial] > second[trial]).any() or (first > second).any():
             continue
         if (breaking := _crossing(first, second)) >= least:
             holds[pair] = breaking
@@ -107,6 +107,10 @@ def _orders(real: Table, least: float) -> Iterator[_Rule]:
         yield _Rule(f"{later} {word} {earlier}", condition, (first_, second_), breaking)
 
 
+def _trial_rows(real: Table) -> slice:
+    return slice(None, None, max(len(real) // _TRIAL_ROWS, 1))
+
+
 def _crossing(first: Floats, second: Floats) -> float:
     """How often the first would lie above the second, were the rows that have both paired anew."""
     both = ~np.isnan(first + second)
@@ -118,15 +122,17 @@ def _sums(real: Table, least: float) -> Iterator[_Rule]:
     """A total and its two parts, or two dates and the days between them."""
     varied = [it for it in real.numeric if real.columns[it].low < real.columns[it].high]
     days = {it: 86_400.0 if real.columns[it].kind is Kind.DATE else 1.0 for it in varied}
-    head = np.array([real.values[it][:_FIRST_ROWS] / days[it] for it in varied])
+    trial = np.array([real.values[it][_trial_rows(real)] / days[it] for it in varied])
     for one, other in combinations(range(len(varied)), 2):
         parts = varied[one], varied[other]
-        misses = _differ(head[:, :8], head[one, :8], head[other, :8]).any(axis=1)
-        for place in np.flatnonzero(~misses):
-            total = varied[place]
+        # Zeros and missing values obey any sum, so only the other rows tell.
+        telling = np.flatnonzero((np.abs(trial[one]) > 0) & (np.abs(trial[other]) > 0))
+        if len(telling) < least * trial.shape[1] / 4:
+            continue
+        some = trial[:, telling[:16]]
+        fits = ~_differ(some, some[one], some[other]).any(axis=1) & ~np.isnan(some).all(axis=1)
+        for total in (varied[place] for place in np.flatnonzero(fits)):
             if total in parts or days[total] != days[parts[0]] * days[parts[1]]:
-                continue
-            if _differ(head[place], head[one], head[other]).any():
                 continue
             whole, first, second = (real.values[it] / days[it] for it in (total, *parts))
             if _differ(whole, first, second).any():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.table import (
@@ -69,3 +70,27 @@ def effective_people(table: Table) -> float:
     weights = row_weights(table)
     by_person = weights if table.person is None else np.bincount(table.person, weights)
     return float(len(table) ** 2 / (by_person @ by_person))
+
+
+@cached
+def effective_people_between(table: Table, index: int) -> Floats:
+    """At [a, b], Kish's effective number of people at the levels from a up to b.
+
+    It is never more than their true number, and less where some have many rows or large weights.
+    """
+    totals = level_totals(table, index)
+    if table.person is None:
+        squares = totals
+        if table.weights is not None:
+            squares = np.bincount(levels(table, index), row_weights(table) ** 2, len(totals))
+        products = np.diag(squares)
+    else:
+        cells = table.person, levels(table, index)
+        by_person = csr_array((row_weights(table), cells), shape=(table.people, len(totals)))
+        products = (by_person.T @ by_person).toarray()
+    sums = np.pad(totals.cumsum(), (1, 0))
+    running = np.pad(products.cumsum(axis=0).cumsum(axis=1), (1, 0))
+    spread = np.add.outer(np.diag(running), np.diag(running)) - 2 * running
+    squared = np.square(np.subtract.outer(sums, sums))
+    people: Floats = np.divide(squared, spread, out=np.zeros(spread.shape), where=spread > 1e-9)
+    return people.round(6)

@@ -7,20 +7,22 @@ give in a search of this size.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import ndtri
 
-from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.cuts import Cuts, Span, cuts_of, in_parts
+from sdgrank.metrics.encoding.cuts import Span, cuts_of, in_parts
 from sdgrank.metrics.encoding.joint import pair_counts
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
-from sdgrank.metrics.encoding.table import MISSING, Floats, Integers, Table, levels, person_of
-from sdgrank.metrics.encoding.weights import effective_people, level_totals, row_weights
+from sdgrank.metrics.encoding.table import MISSING, Floats, Integers, Table
+from sdgrank.metrics.encoding.weights import (
+    effective_people,
+    effective_people_between,
+    level_totals,
+)
+from sdgrank.metrics.fidelity.distortion import EVERYONE, Distortion, described
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.utility.shares import Z, cautious_limits
 
@@ -28,7 +30,7 @@ FALSE_ALARMS = 0.01
 """How often at most a table of fresh real rows is said to distort any group."""
 NAMED = 6
 _NEARLY_ALL = 0.8
-_EVERYONE = -1
+"""With this share of a group's distortion, everyone is named in its place."""
 
 
 class _Spans(NamedTuple):
@@ -53,18 +55,6 @@ class _Side(NamedTuple):
     people: Floats
 
 
-@dataclass(frozen=True)
-class _Distortion:
-    excess: float
-    group_column: int
-    group: Span
-    trait_column: int
-    trait: Span
-    real: float
-    synthetic: float
-    error: float
-
-
 def worst_group(comparison: Comparison) -> Value:
     real = comparison.real
     if real.people < FEWEST_PEOPLE:
@@ -76,7 +66,7 @@ def worst_group(comparison: Comparison) -> Value:
     excess, reach = found[0].excess, Z * found[0].error
     return Value(
         excess,
-        {"distortions": [_described(it, real) for it in search.telling(found)]},
+        {"distortions": [described(it, real) for it in search.worth_naming(found)]},
         interval=(max(excess - reach, 0.0), min(excess + reach, 1.0)),
     )
 
@@ -87,7 +77,11 @@ class _Search:
         self.tables = [in_parts(table, real) for table in (real, comparison.synthetic)]
         self.cuts = [cuts_of(real, index) for index in range(len(real.columns))]
         groups = [
-            [span for span in it.groups if _people(self.tables[0], index)[span] >= FEWEST_PEOPLE]
+            [
+                span
+                for span in it.groups
+                if effective_people_between(self.tables[0], index)[span] >= FEWEST_PEOPLE
+            ]
             for index, it in enumerate(self.cuts)
         ]
         traits = [it.traits for it in self.cuts]
@@ -100,10 +94,10 @@ class _Search:
         self.z = -float(ndtri(FALSE_ALARMS / 2 / comparisons))
         self.sizes = [self._group_sizes(table, groups) for table in self.tables]
         self.target = comparison.roles.target
-        self.found: list[_Distortion] = []
+        self.found: list[Distortion] = []
         self.everyones = {it.trait_column: it for it in self._of_everyone()}
 
-    def run(self) -> list[_Distortion]:
+    def run(self) -> list[Distortion]:
         """The worst few, the worst first."""
         self._keep(self.everyones.values())
         for index in range(len(self.cuts) - 1):
@@ -113,24 +107,24 @@ class _Search:
             self._keep(self._compare([block.T for block in blocks], own, later))
         return self.found
 
-    def telling(self, found: list[_Distortion]) -> list[_Distortion]:
+    def worth_naming(self, found: list[Distortion]) -> list[Distortion]:
         """One for a pair of columns. No group is blamed for what is wrong with a whole column."""
-        by_pair: dict[frozenset[int], _Distortion] = {}
+        by_pair: dict[frozenset[int], Distortion] = {}
         for each in found:
             whole = self.everyones.get(each.trait_column)
             told = whole if whole and whole.excess >= _NEARLY_ALL * each.excess else each
             by_pair.setdefault(frozenset((told.group_column, told.trait_column)), told)
         return list(by_pair.values())
 
-    def _keep(self, more: Iterable[_Distortion]) -> None:
+    def _keep(self, more: Iterable[Distortion]) -> None:
         """One for the traits of each column. Where two tie, the target is the trait."""
 
-        def rank(it: _Distortion) -> tuple[Any, ...]:
-            group = "" if it.group_column == _EVERYONE else self.cuts[it.group_column].column.name
+        def rank(it: Distortion) -> tuple[Any, ...]:
+            group = "" if it.group_column == EVERYONE else self.cuts[it.group_column].column.name
             trait = self.cuts[it.trait_column].column.name
             return -it.excess, trait != self.target, it.trait[0] == MISSING, trait, group
 
-        by_trait: dict[int, _Distortion] = {}
+        by_trait: dict[int, Distortion] = {}
         for each in sorted([*self.found, *more], key=rank):
             by_trait.setdefault(each.trait_column, each)
         self.found = list(by_trait.values())[:NAMED]
@@ -146,7 +140,11 @@ class _Search:
             for index, spans in enumerate(groups)
             for span in spans
         ]
-        people = [_people(table, i)[span] for i, spans in enumerate(groups) for span in spans]
+        people = [
+            effective_people_between(table, i)[span]
+            for i, spans in enumerate(groups)
+            for span in spans
+        ]
         return np.array(totals), np.array(people)
 
     def _two_way(self, table: Table, index: int) -> Floats:
@@ -165,16 +163,16 @@ class _Search:
         np.cumsum(block, axis=0, out=running[1:])
         return chosen, running[stops] - running[starts]
 
-    def _of_everyone(self) -> Iterator[_Distortion]:
+    def _of_everyone(self) -> Iterator[Distortion]:
         sides, every = [], (0, len(self.cuts))
         for table in self.tables:
             totals = np.concatenate([level_totals(table, index) for index in range(*every)])
             shares = self._summed(totals[:, None], self.traits, every)[1].T / len(table)
             sides.append(_Side(shares, np.array([effective_people(table)])))
-        everyone = _Spans(np.array([_EVERYONE]), np.zeros((2, 1), int))
+        everyone = _Spans(np.array([EVERYONE]), np.zeros((2, 1), int))
         return _worst(sides[0], sides[1], everyone, self.traits, self.z, self._to_beat)
 
-    def _compare(self, blocks: list[Floats], grouping: Span, having: Span) -> Iterator[_Distortion]:
+    def _compare(self, blocks: list[Floats], grouping: Span, having: Span) -> Iterator[Distortion]:
         sides = []
         for block, (totals, people) in zip(blocks, self.sizes, strict=True):
             traits, by_trait = self._summed(block.T, self.traits, having)
@@ -189,7 +187,7 @@ class _Search:
 
 def _worst(
     real: _Side, synthetic: _Side, groups: _Spans, traits: _Spans, z: float, to_beat: float
-) -> Iterator[_Distortion]:
+) -> Iterator[Distortion]:
     """Newcombe's bound on a difference, from each share's own limits."""
     smaller = np.minimum(real.people, synthetic.people)
     # Even beside a share of 0 or 1, chance allows so much. This spares most cells the rest.
@@ -206,7 +204,7 @@ def _worst(
     pairs = groups.columns[row[order]] + traits.columns[column[order]]
     for at in order[np.unique(pairs, return_index=True)[1]]:
         ours, theirs = shares[:, at].tolist()
-        yield _Distortion(
+        yield Distortion(
             float(excess[at]),
             int(groups.columns[row[at]]),
             tuple(groups.local[:, row[at]].tolist()),
@@ -216,45 +214,3 @@ def _worst(
             theirs,
             float(np.sqrt(theirs * (1 - theirs) / people[1, at])),
         )
-
-
-@cached
-def _people(table: Table, index: int) -> Floats:
-    """At [a, b], Kish's effective number of people in the parts from a up to b.
-
-    It is never more than their true number, and less where some have many rows or large weights.
-    """
-    totals = level_totals(table, index)
-    if table.person is None:
-        squares = totals
-        if table.weights is not None:
-            squares = np.bincount(levels(table, index), row_weights(table) ** 2, len(totals))
-        products = np.diag(squares)
-    else:
-        cells = person_of(table), levels(table, index)
-        by_person = csr_array((row_weights(table), cells), shape=(table.people, len(totals)))
-        products = (by_person.T @ by_person).toarray()
-    sums = np.pad(totals.cumsum(), (1, 0))
-    running = np.pad(products.cumsum(axis=0).cumsum(axis=1), (1, 0))
-    spread = np.add.outer(np.diag(running), np.diag(running)) - 2 * running
-    squared = np.square(np.subtract.outer(sums, sums))
-    people: Floats = np.divide(squared, spread, out=np.zeros(spread.shape), where=spread > 1e-9)
-    return people.round(6)
-
-
-def _described(found: _Distortion, real: Table) -> dict[str, Any]:
-    trait: Cuts = cuts_of(real, found.trait_column)
-    is_everyone = found.group_column == _EVERYONE
-    group = "everyone" if is_everyone else cuts_of(real, found.group_column).describe(found.group)
-    having = f"the share with {trait.describe(found.trait)}"
-    having = trait.column.name if trait.is_yes(found.trait) else having
-    digits = 0 if abs(found.real - found.synthetic) >= 0.05 else 1
-    return {
-        "group": group,
-        "trait": trait.describe(found.trait),
-        "real": round(found.real, digits + 2),
-        "synthetic": round(found.synthetic, digits + 2),
-        "beyond_chance": round(found.excess, 4),
-        "text": f"{group}: {having} is {found.real:.{digits}%} in the real data "
-        f"and {found.synthetic:.{digits}%} here",
-    }

@@ -20,6 +20,7 @@ def measured(metric, target, synthetic=FRESH, columns=NUMBERS):
     return value(metric, *tables, Roles(target))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["relapse", "stage"])
 def test_the_auc_is_near_that_of_scikit_learns_trees(target):
     trees = HistGradientBoostingClassifier(**SHALLOW).fit(FRESH[NUMBERS], FRESH[target])
@@ -29,6 +30,7 @@ def test_the_auc_is_near_that_of_scikit_learns_trees(target):
     assert measured("auc", target).number == pytest.approx(expected, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_r2_is_near_that_of_scikit_learns_trees():
     others = [it for it in NUMBERS if it != "pressure"]
     trees = HistGradientBoostingRegressor(**SHALLOW).fit(FRESH[others], FRESH.pressure)

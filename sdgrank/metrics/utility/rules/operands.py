@@ -1,5 +1,6 @@
 """The values in a rule, for all rows at once, and how one kind is read as another."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -98,13 +99,18 @@ def as_numbers(operand: Operand, *, beside_date: bool = False) -> Numbers:
                 "Compare it with text in single quotes.",
                 "column-type",
             )
-        return Numbers(operand.mapped(lambda it: numbers.get(it, labels.label_number(it))))
+        return Numbers(operand.mapped(lambda it: numbers.get(it, _number_or_above(it))))
     [text] = operand.labels
     if beside_date:
         return date(text)
     if np.isnan(number := _TRUTH.get(text.casefold(), labels.label_number(text))):
         raise RuleError(f"{quoted(text)} stands beside a number, but is none.", "column-type")
     return Numbers(number)
+
+
+def _number_or_above(label: str) -> float:
+    """As in SQLite, a word among numbers is above them all. As NULL it would pass every rule."""
+    return np.inf if math.isnan(number := labels.label_number(label)) else number
 
 
 def as_texts(operand: Operand) -> Texts:

@@ -173,3 +173,9 @@ def test_a_category_that_only_the_synthetic_table_has_is_seen_as_written():
     rules = {"ward": "ward IN ('east', 'west', 'north')"}
     real, synthetic = {"ward": ["east", "west"] * 2}, {"ward": ["east", "north", "south", "west"]}
     assert under_spec("rule_violations", real, synthetic, rules=rules).number == 0.25
+
+
+def test_a_word_among_numbered_categories_is_no_missing_value():
+    real, synthetic = {"death": [0, 1, 1, 0]}, {"death": ["0", "1", "maybe", None]}
+    found = under_spec("rule_violations", real, synthetic, rules={"flag": "death IN (0, 1)"})
+    assert found.number == 0.25
