@@ -12,7 +12,7 @@ from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.evidence import evidence_file, write_evidence
 from sdgrank.study.config.load import load_study
 from sdgrank.study.execution import process
-from sdgrank.study.execution.agenda import Agenda, make_agenda, prepared, trial_runs
+from sdgrank.study.execution.agenda import Agenda, make_agenda, trial_runs
 from sdgrank.study.execution.cluster import run_on_cluster
 from sdgrank.study.execution.eta import Eta
 from sdgrank.study.execution.local import run_locally
@@ -43,11 +43,11 @@ class Session:
     warn: Callable[[str], None]
 
     def trial_runs(self) -> list[Task]:
-        return [] if self.options.fresh else trial_runs(self.plan, self.store)
+        return [] if self.options.fresh else trial_runs(self.plan, self.store, self.keep)
 
     def drop_stale_results(self) -> None:
         """Call it before `agenda`."""
-        if not (trials := [prepared(it, self.store, self.keep) for it in self.trial_runs()]):
+        if not (trials := self.trial_runs()):
             return
         with closing(self._execute(trials, len(trials))) as results:
             changed = {it.task.name: it for it in results if not it.is_unchanged}
@@ -68,7 +68,7 @@ class Session:
         if self.options.fresh:
             self.store.forget(task.key for task in self.plan.tasks())
         if (eta := Eta(agenda.pending)).total:
-            results = self._execute(agenda.tasks(self.plan, self.store, self.keep), eta.total)
+            results = self._execute(agenda.tasks(self.plan, self.keep), eta.total)
             with observe(eta) as tell, closing(results):
                 for finished in results:
                     self._refuse_edited(finished.task)

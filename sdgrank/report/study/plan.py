@@ -53,7 +53,7 @@ def reuse(plan: Plan, agenda: Agenda) -> Iterator[str]:
     if agenda.failures_left:
         yield f"Of those, {agenda.failures_left:,} failed. --force tries them again."
     if agenda.for_files:
-        yield f"Repeating {counted(agenda.for_files, 'finished run')} to get the files to keep."
+        yield f"Repeating {counted(len(agenda.for_files), 'finished run')} to get the files to keep."
 
 
 def dry_run(plan: Plan, agenda: Agenda, trials: Sequence[Task]) -> RenderableType:

@@ -1,7 +1,7 @@
 """Deciding which tasks must run."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -20,17 +20,19 @@ class Agenda:
     pending: Counter[Pair]
     runs: int
     """How many of them run a generator."""
-    for_files: int
-    """How many of those have a result, and run only because their file is to be kept."""
+    for_files: Mapping[str, str | None]
+    """By key, the file's hash of each that has a result, and runs only so that its file is kept."""
     failures_left: int
     """Runs that failed before and are not tried again."""
 
-    def tasks(self, plan: Plan, store: ResultStore, keep: Keep) -> Iterator[Task]:
-        return (prepared(task, store, keep) for task in compress(plan.tasks(), self.chosen))
+    def tasks(self, plan: Plan, keep: Keep) -> Iterator[Task]:
+        """It needs no store, since joblib takes tasks on a thread of its own."""
+        for task in compress(plan.tasks(), self.chosen):
+            yield replace(task, keep=keep.wants(task), known_sha256=self.for_files.get(task.key))
 
 
 def make_agenda(plan: Plan, store: ResultStore, keep: Keep, *, fresh: bool, retry: bool) -> Agenda:
-    chosen, runs, for_files, failures_left = bytearray(), 0, 0, 0
+    chosen, runs, for_files, failures_left = bytearray(), 0, {}, 0
     pending: Counter[Pair] = Counter()
     for task in plan.tasks():
         outcome = None if fresh else store.get(task.key)
@@ -39,14 +41,15 @@ def make_agenda(plan: Plan, store: ResultStore, keep: Keep, *, fresh: bool, retr
             failures_left += not must_run
         else:
             must_run = keep.needs(task) and not keep.has(task, outcome)
-            for_files += must_run
+            if must_run:
+                for_files[task.key] = outcome.sha256
         chosen.append(must_run)
         pending[task.dataset, task.name] += must_run
         runs += must_run and task.generator is not None
     return Agenda(bytes(chosen), pending, runs, for_files, failures_left)
 
 
-def trial_runs(plan: Plan, store: ResultStore) -> list[Task]:
+def trial_runs(plan: Plan, store: ResultStore, keep: Keep) -> list[Task]:
     """A finished run of each generator that may have changed unseen, such as one in a container.
 
     Its results are reused only if this run makes the same file again.
@@ -57,11 +60,7 @@ def trial_runs(plan: Plan, store: ResultStore) -> list[Task]:
         if task.generator and task.name in unseen and task.name not in trials:
             outcome = store.get(task.key)
             if outcome and not outcome.failure:
-                trials[task.name] = task
+                trials[task.name] = replace(
+                    task, keep=keep.wants(task), known_sha256=outcome.sha256
+                )
     return list(trials.values())
-
-
-def prepared(task: Task, store: ResultStore, keep: Keep) -> Task:
-    earlier = store.get(task.key)
-    known = earlier.sha256 if earlier else None
-    return replace(task, keep=keep.wants(task), known_sha256=known)

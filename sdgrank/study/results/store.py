@@ -62,6 +62,8 @@ def open_store(file: Path | None) -> Iterator[ResultStore]:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise UnfinishedError(f"Another study is using {file}. Wait, or give --out.") from None
         raise UnfinishedError(f"{file}: {error}.") from None
+    except sqlite3.ProgrammingError:
+        raise
     except sqlite3.DatabaseError:
         raise InputError(f"{file} is damaged. Move it away to run the study anew.") from None
 
