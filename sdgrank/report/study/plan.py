@@ -53,7 +53,8 @@ def reuse(plan: Plan, agenda: Agenda) -> Iterator[str]:
     if agenda.failures_left:
         yield f"Of those, {agenda.failures_left:,} failed. --force tries them again."
     if agenda.for_files:
-        yield f"Repeating {counted(len(agenda.for_files), 'finished run')} to get the files to keep."
+        runs = counted(len(agenda.for_files), "finished run")
+        yield f"Repeating {runs} to get the files to keep."
 
 
 def dry_run(plan: Plan, agenda: Agenda, trials: Sequence[Task]) -> RenderableType:
