@@ -43,14 +43,17 @@ class Session:
     warn: Callable[[str], None]
 
     def trial_runs(self) -> list[Task]:
-        return [] if self.options.fresh else trial_runs(self.plan, self.store, self.keep)
+        options = self.options
+        # A release is a file of the table as it stands, whatever the generators have become.
+        keeps_table = options.release and options.table.exists() and not options.force
+        return [] if options.fresh or keeps_table else trial_runs(self.plan, self.store, self.keep)
 
     def drop_stale_results(self) -> None:
-        """Call it before `agenda`."""
+        """Makes the trial runs, and forgets the results of each generator that has changed."""
         if not (trials := self.trial_runs()):
             return
         with closing(self._execute(trials, len(trials))) as results:
-            changed = {it.task.name: it for it in results if not it.is_unchanged}
+            changed = sorted(it.task.name for it in results if not it.is_unchanged)
         if changed and self.options.table.exists() and not self.options.force:
             raise UsageError(
                 f"{listed(map(quoted, changed))} did not make the same file again, and so has "

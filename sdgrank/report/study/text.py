@@ -77,7 +77,7 @@ def closing(
         yield f"Kept the files in {options.keep}. They are personal data."
     if options.release:
         yield from _release(options.release, released, summary)
-    elif summary.failed < summary.runs:
+    elif summary.failed < summary.runs and options.out == Path():
         yield "Next, `sdgrank rank`. `sdgrank study --release NAME` then gives the winner's file."
 
 

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,15 @@ from sdgrank.evaluation.document import to_document
 from sdgrank.evaluation.evaluate import evaluate
 from sdgrank.evaluation.plot_data import with_plot_data
 from sdgrank.evaluation.result import Row, Source
+from sdgrank.evaluation.verdict import leak_verdict
+from sdgrank.metrics.metric import Cause, Request, Value
+from sdgrank.ranking.leak_verdict import worst_verdict
 from sdgrank.study.data.datasets import ONLY
 from sdgrank.study.data.splits import Split
 from sdgrank.study.execution.task import Failure, FailureCode, RunOutcome, Task
 from sdgrank.study.generators import commands
 from sdgrank.tables.microdata.data import Data, read_data
-from sdgrank.tables.microdata.headers import match_names
+from sdgrank.tables.microdata.headers import UNNAMED, match_names
 from sdgrank.tables.microdata.roles import Kind
 
 SIZE_SLACK = 0.1
@@ -95,6 +98,8 @@ def _measure(task: Task, split: Split, output: Path) -> RunOutcome:
     cautions = tuple(_cautions(split, row))
     if sizes.balance(row.source.rows, evaluation.real.rows) < sizes.COMPARABLE:
         row = replace(row, values=sizes.withheld(row.values, requests, "have it write {rows} rows"))
+    if split.dataset.withheld and any(_may_identify(data, it) for it in row.extra_columns):
+        row = _without_identifier_test(row, requests)
     source = replace(row.source, origin=f"{task.name}, run {task.run}", sha256=sha256)
     # Extra columns go unnamed: the header of a malformed file may be a row of data.
     row = replace(row, source=source, extra_columns=())
@@ -135,6 +140,28 @@ def _check_size(task: Task, split: Split, made: Source) -> None:
         found, wanted = counts[told[0]]
         noun = counted(found, "row") if told[0] == "rows" else f"{found:,} people"
         raise _RunFailedError(FailureCode.WRONG_SIZE, f"wrote {noun}, not {wanted:,}")
+
+
+def _may_identify(data: Data | Path, column: str) -> bool:
+    """Row numbers, which R and pandas add by default, cannot."""
+    if UNNAMED in column or isinstance(data, Path):
+        return UNNAMED not in column
+    return not set(data.cells(column).distinct.to_pylist()) <= set(
+        map(str, range(len(data.table) + 1))
+    )
+
+
+def _without_identifier_test(row: Row, requests: Sequence[Request]) -> Row:
+    """A generator may have withheld columns from elsewhere, and workers have none to compare."""
+    reason = "it wrote columns that it was not given, which may hold withheld identifiers"
+    values = dict(row.values)
+    for request in requests:
+        if request.metric.id == "leaked_identifiers" and not values[request.name].number:
+            values[request.name] = Value.undefined(reason, Cause.NOT_READ)
+    verdict = leak_verdict(values, requests)
+    return replace(
+        row, values=values, leak=verdict and worst_verdict([verdict, row.leak or verdict])
+    )
 
 
 def _cautions(split: Split, row: Row) -> Iterator[str]:

@@ -137,3 +137,14 @@ def test_the_dossier_gets_each_generators_settings_and_no_variable(run):
     assert [it["sha256"] for it in evidence["generators"].values()] == [
         it["sha256"] for it in read_rows()
     ]
+
+
+@pytest.mark.parametrize(("first", "value"), [("P%05d", ""), ("%d", "0.0")])
+def test_identifiers_from_elsewhere_do_not_pass_untested(run, first, value):
+    add = f'{{print (NR > 1 ? sprintf("{first}", NR - 1) : "patient_id") "," $0 > out}}'
+    generator = {"command": ["awk", "-v", "out={output}", add, "{train}"]}
+    write_study_2({"mine": generator}, metrics=["leaked_identifiers"])
+    run("study")
+    (row,) = read_rows()
+    assert row["leaked_identifiers"] == value
+    assert ("withheld identifiers" in row["leak_detail"]) == (not value)
