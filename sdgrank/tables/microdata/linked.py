@@ -98,6 +98,8 @@ def _files(folder: Path, wanted: Collection[str] | None) -> dict[str, Path]:
         and path.stem.casefold() not in ("readme", "license", "licence")
         and (wanted is not None or "/" not in name)
     }
+    if wanted is None:  # Beside tables of another format, a .txt file is somebody's notes.
+        found = {name: it for name, it in found.items() if it.suffix.lower() != ".txt"} or found
     files: dict[str, Path] = {}
     for relative, path in found.items():
         name = relative if "/" in relative else Path(relative.removesuffix(".gz")).stem
