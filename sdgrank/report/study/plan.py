@@ -16,6 +16,7 @@ from sdgrank.study.data.datasets import Dataset
 from sdgrank.study.execution.agenda import Agenda
 from sdgrank.study.execution.task import Task
 from sdgrank.study.generators import commands
+from sdgrank.study.generators.catalogue import BUILTINS
 from sdgrank.study.plan import Plan
 from sdgrank.tables.microdata.inference import AS_TOLD
 from sdgrank.tables.microdata.roles import Kind
@@ -122,7 +123,8 @@ def _columns(dataset: Dataset) -> list[tuple[str, str]]:
 def _generator(generator: Generator, plan: Plan) -> Text:
     found = plan.fingerprints[generator.name]
     settings = [f"{key}={text}" for key, text in generator.settings.items()]
-    words = [generator.builtin, found.library, *settings] if generator.builtin else []
+    library = found.library and f"({BUILTINS[generator.builtin].library} {found.library})"
+    words = [generator.builtin, library, *settings] if generator.builtin else []
     command = " ".join(filter(None, words)) or " ".join(map(_shown, commands.template(generator)))
     notes = [f"epsilon {figure(generator.epsilon)}"] if generator.epsilon else []
     notes += ["secret seeds"] if generator.secret_bits else []
