@@ -76,9 +76,8 @@ class _Block(NamedTuple):
 
 def span_costs(spans: Singles) -> Singles:
     """What `simd.log2` gives: 256 for each doubling."""
-    return (spans.astype(np.float32).view(np.int32) >> simd.LOG_SHIFT).astype(
-        np.float32
-    ) - simd.LOG_OF_ONE
+    bits = spans.astype(np.float32).view(np.int32) >> simd.LOG_SHIFT
+    return bits.astype(np.float32) - simd.LOG_OF_ONE
 
 
 def best_matches(rows: Rows, passes: Sequence[int], seed: int) -> Matches:
@@ -110,8 +109,8 @@ def best_matches(rows: Rows, passes: Sequence[int], seed: int) -> Matches:
         columns = random.permutation(width)
         _sort_keys(rows.marks, columns, _codes(rows.shares[columns], bins, random), row_bits, keys)
         keys.sort()
-        order = (keys & np.uint64(2**row_bits - 1)).view(np.int64)
-        _compare(rows, order, window, step, block, matches)
+        keys &= np.uint64(2**row_bits - 1)
+        _compare(rows, keys.view(np.int64), window, step, block, matches)
     return matches
 
 
@@ -132,10 +131,8 @@ def _codes(shares: Floats, bins: int, random: np.random.Generator) -> Floats:
     is_common = shares * bins >= 1
     after = np.maximum.accumulate(np.where(is_common, starts + shares, 0), axis=1)
     before = np.minimum.accumulate(np.where(is_common, starts, 1)[:, ::-1], axis=1)[:, ::-1]
-    low, high = (
-        np.maximum(bin_starts, np.minimum(after, starts)),
-        np.minimum(bin_starts + 1 / bins, before),
-    )
+    low = np.maximum(bin_starts, np.minimum(after, starts))
+    high = np.minimum(bin_starts + 1 / bins, before)
     own = np.stack(np.broadcast_arrays(starts, np.maximum(shares, 1 / MARKS)), axis=2)
     binned = np.where(is_common[..., None], own, np.stack([low, high - low], axis=2))
     return np.concatenate([binned, own])
@@ -168,44 +165,45 @@ def _sort_keys(
 def _compare(
     rows: Rows, order: Indices, window: int, step: int, block: _Block, matches: Matches
 ) -> None:
-    length, width = len(block.kind), rows.spans.shape[1]
     for first in range(0, len(order), step):
         members = order[first : first + step + window]
         _lay_out(rows, members, block, matches)
         for place in range(min(step, len(members))):
-            kind = int(block.kind[place])
             _prefetch(rows, matches, order[min(first + step + window + place, len(order) - 1)])
             for start in range(place + 1, min(place + 1 + window, len(members)), LANES):
-                costs = simd.repeat(-simd.LOG_OF_ONE * width)
-                for column in range(width):
-                    at = column * length + start
-                    low = simd.minimum(
-                        simd.load(block.low, at), simd.repeat(block.low[column, place])
-                    )
-                    high = simd.maximum(
-                        simd.load(block.high, at), simd.repeat(block.high[column, place])
-                    )
-                    span = simd.minimum(simd.subtract(high, low), simd.repeat(rows.total))
-                    costs = simd.add(costs, simd.log2(span))
-                simd.store(block.costs, costs)
-                left = len(members) - start
-                there = -1 if left >= LANES else (1 << left) - 1
-                is_real = simd.at_most(simd.load(block.kind, start), simd.repeat(0.0))
-                for side in range(2):
-                    lanes = there & (is_real if side == REAL else ~is_real)
-                    while lanes := lanes & simd.at_most(
-                        costs, simd.repeat(block.limits[side, place])
-                    ):
-                        lane = simd.lowest_bit(lanes)
-                        lanes ^= 1 << lane
-                        _offer(block, place, start + lane, side, block.costs[lane])
-                lanes = there & simd.at_most(costs, simd.load(block.limits, kind * length + start))
-                while lanes:
-                    lane = simd.lowest_bit(lanes)
-                    lanes ^= 1 << lane
-                    _offer(block, start + lane, place, kind, block.costs[lane])
+                _compare_lanes(block, place, start, len(members) - start, rows.total)
         for place in range(len(members)):
             _move(block.best, place, matches, members[place])
+
+
+@inlined
+def _compare_lanes(block: _Block, place: int, start: int, count: int, total: float) -> None:
+    """One row with `count` rows from `start` on, or `LANES` of them if there are more."""
+    width, length = block.low.shape
+    costs = simd.repeat(-simd.LOG_OF_ONE * width)
+    for column in range(width):
+        at = column * length + start
+        low = simd.minimum(simd.load(block.low, at), simd.repeat(block.low[column, place]))
+        high = simd.maximum(simd.load(block.high, at), simd.repeat(block.high[column, place]))
+        span = simd.minimum(simd.subtract(high, low), simd.repeat(total))
+        costs = simd.add(costs, simd.log2(span))
+    simd.store(block.costs, costs)
+
+    there = -1 if count >= LANES else (1 << count) - 1
+    is_real = simd.at_most(simd.load(block.kind, start), simd.repeat(0.0))
+    for side in range(2):
+        lanes = there & (is_real if side == REAL else ~is_real)
+        while lanes := lanes & simd.at_most(costs, simd.repeat(block.limits[side, place])):
+            lane = simd.lowest_bit(lanes)
+            lanes ^= 1 << lane
+            _offer(block, place, start + lane, side, block.costs[lane])
+
+    kind = int(block.kind[place])
+    lanes = there & simd.at_most(costs, simd.load(block.limits, kind * length + start))
+    while lanes:
+        lane = simd.lowest_bit(lanes)
+        lanes ^= 1 << lane
+        _offer(block, start + lane, place, kind, block.costs[lane])
 
 
 @inlined

@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
-from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.metric import UndefinedError
-from sdgrank.metrics.privacy.leaks.links import Links
-from sdgrank.metrics.privacy.leaks.population import Axis, Population, drifted, population
+from sdgrank.metrics.privacy.leaks.population import Axis, drifted, population
 from sdgrank.metrics.privacy.leaks.text import numbers_of
 from sdgrank.metrics.privacy.leaks.views import View, views, written_fields
 
@@ -36,7 +33,7 @@ class Attack(NamedTuple):
 def attacks(comparison: Comparison) -> list[Attack]:
     _ = comparison.holdout
     found = [
-        Attack(_name(view), _lead(view.links), view.share / 2, view)
+        Attack(_name(view), view.findings.leads, view.share / 2, view)
         for view in views(comparison, like_holdout=True)
     ]
     if not found:
@@ -46,13 +43,6 @@ def attacks(comparison: Comparison) -> list[Attack]:
 
 def _name(view: View) -> str:
     return f"{view.reading} {'histories' if view.of_histories else 'rows'}"
-
-
-def _lead(links: Links) -> Floats:
-    """How much closer the closest synthetic record is than the closest other real person."""
-    size, cost = len(links.real.row), links.matches.cost
-    rival = np.where(links.real.holders > 1, links.copy_cost[:size], cost[:size, REAL, 0])
-    return _mean_by_person(links.everyone, (rival - cost[:size, SYNTHETIC, 0])[links.real.of_row])
 
 
 def _exact_values(comparison: Comparison) -> Floats:
@@ -69,7 +59,7 @@ def _exact_values(comparison: Comparison) -> Floats:
         others = (column.people - 1).clip(0) * share + _BY_ACCIDENT
         ratios = np.minimum(counts, rate * column.people + 1) * np.log1p(1 / others) - rate
         scores += (ratios * is_rare)[column.levels]
-    return _mean_by_person(everyone, scores)
+    return everyone.person_means(scores)
 
 
 def exact_levels(comparison: Comparison) -> Iterator[tuple[str, Axis, Integers]]:
@@ -82,8 +72,3 @@ def exact_levels(comparison: Comparison) -> Iterator[tuple[str, Axis, Integers]]
             is_exact = known[levels] == numbers_of(comparison.synthetic, name)
             levels = np.where(is_exact, levels, len(column.rows))
         yield name, column, levels
-
-
-def _mean_by_person(everyone: Population, scores: Floats | Singles) -> Floats:
-    means: Floats = np.bincount(everyone.person, scores) / np.bincount(everyone.person)
-    return means.round(9)  # The order of a sum must not break a tie.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgrank.metrics.algorithms.linkage import SYNTHETIC
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Integers
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.privacy.leaks.advantage import Advantage, strongest
 from sdgrank.metrics.privacy.leaks.attacks import exact_levels
-from sdgrank.metrics.privacy.leaks.copied import copies, equal_rows, matched_rows
+from sdgrank.metrics.privacy.leaks.copied import clearest, equal_rows
+from sdgrank.metrics.privacy.leaks.findings import RowPairs
 from sdgrank.metrics.privacy.leaks.identifiers import leaks
 from sdgrank.metrics.privacy.leaks.views import View
 from sdgrank.metrics.privacy.people import first_rows
@@ -27,8 +27,9 @@ class Exposure(NamedTuple):
 
 def exposures(comparison: Comparison) -> Iterator[Exposure]:
     if comparison.real.columns:
-        if view := copies(comparison).view:
-            yield Exposure("history" if view.of_histories else "record", *matched_rows(comparison))
+        if view := clearest(comparison):
+            rows = view.as_rows(view.findings.matches, comparison)
+            yield Exposure("history" if view.of_histories else "record", *rows)
         else:
             yield Exposure("equal, perhaps by chance", *equal_rows(comparison))
         yield from _taking_part(comparison)
@@ -46,7 +47,7 @@ def _taking_part(comparison: Comparison) -> Iterator[Exposure]:
         return
     if advantage.attack.view is None:
         yield from _own_values(comparison)
-    elif not copies(comparison).people:
+    elif not clearest(comparison):
         yield _nearest(comparison, advantage, advantage.attack.view)
 
 
@@ -62,11 +63,7 @@ def _own_values(comparison: Comparison) -> Iterator[Exposure]:
 
 def _nearest(comparison: Comparison, advantage: Advantage, view: View) -> Exposure:
     """As many members as are exposed, those whom the attack is surest of."""
-    members, links = comparison.real.people, view.links
+    members = comparison.real.people
     people = np.argsort(-advantage.attack.scores[:members])[: math.ceil(advantage.bound * members)]
-    rows = first_rows(comparison.real)[people]
-    records = links.real.of_row[people if view.of_histories else rows]
-    theirs = links.synthetic.row[links.matches.partner[records, SYNTHETIC] - len(links.real.row)]
-    return Exposure(
-        "near", rows, first_rows(comparison.synthetic)[theirs] if view.of_histories else theirs
-    )
+    rows = people if view.of_histories else first_rows(comparison.real)[people]
+    return Exposure("near", *view.as_rows(RowPairs(rows, view.findings.closest[rows]), comparison))

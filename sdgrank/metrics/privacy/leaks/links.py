@@ -69,14 +69,25 @@ def link(
     else:
         real = _records([it.levels for it in axes], everyone.person)
     theirs = _records([field.levels for field in fields], person_of(synthetic))
-    size, total = len(real.row), len(everyone.person)
+    rows, copy_cost, twin_cost = _as_rows(fields, real, theirs, search.blur)
+    matches = best_matches(rows, search.passes, seed)
+    places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
+    original = np.where(real.hashes[places] == theirs.hashes, places, -1)
+    return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original)
+
+
+def _as_rows(
+    fields: Sequence[Field], real: Records, theirs: Records, blur: float
+) -> tuple[Rows, Singles, Singles]:
+    """The records laid out for the search, and their costs beside a copy and beside a twin."""
+    size, total = len(real.row), len(real.of_row)
     spans = np.empty((size + len(theirs.row), len(fields), 2), np.float32)
     marks, shares = np.empty(spans.shape[:2], np.uint16), np.empty((len(fields), MARKS))
     copy_cost, twin_cost = np.zeros((2, len(spans)), np.float32)
     whole = spans.view(np.uint64)[:, :, 0]  # Moves both ends of a span at once.
     for place, field in enumerate(fields):
         levels = np.concatenate([field.axis.levels[real.row], field.levels[theirs.row]])
-        narrow, wide = _spans(field.axis, levels[size:], search.blur)
+        narrow, wide = _spans(field.axis, levels[size:], blur)
         by_level, shares[place] = _marks(field.axis)
         whole[:size, place] = narrow.view(np.uint64).take(levels[:size])
         whole[size:, place] = wide.view(np.uint64).take(levels[size:])
@@ -85,11 +96,7 @@ def link(
         copy_cost += _costs(wide, total).take(levels)
     twin_cost[size:] = copy_cost[size:]
     person = np.concatenate([real.person, real.person.max() + 1 + theirs.person])
-    rows = Rows(spans, float(total), marks, shares, person, size)
-    matches = best_matches(rows, search.passes, seed)
-    places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
-    original = np.where(real.hashes[places] == theirs.hashes, places, -1)
-    return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original)
+    return Rows(spans, float(total), marks, shares, person, size), copy_cost, twin_cost
 
 
 def _costs(spans: Singles, total: int) -> Singles:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdgrank.metrics.algorithms.linkage import Numbers
+from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import Cache, cached
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
@@ -73,6 +74,10 @@ class Population:
     def strangers(self) -> int:
         """The people of the holdout."""
         return self.people - self.members
+
+    def person_means(self, by_row: Floats | Singles) -> Floats:
+        means: Floats = np.bincount(self.person, by_row) / np.bincount(self.person)
+        return means.round(9)  # The order of a sum must not break a tie.
 
 
 @cached

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.alignment import Field, as_written, realigned
+from sdgrank.metrics.privacy.leaks.findings import Findings, RowPairs, findings
 from sdgrank.metrics.privacy.leaks.histories import whole_histories
-from sdgrank.metrics.privacy.leaks.links import Links, Search, link
+from sdgrank.metrics.privacy.leaks.links import Search, link
 from sdgrank.metrics.privacy.leaks.population import attributes, axis, drifted, population
 from sdgrank.metrics.privacy.leaks.text import has_column
+from sdgrank.metrics.privacy.people import first_rows
 
 
 class Reading(StrEnum):
@@ -33,9 +36,16 @@ _SHARES = {Reading.SHARP: 0.6, Reading.BLURRED: 0.35, Reading.REALIGNED: 0.05}
 class View(NamedTuple):
     reading: Reading
     of_histories: bool
-    links: Links
+    findings: Findings
     share: float
     """Of the false alarms that a test may raise."""
+
+    def as_rows(self, pairs: RowPairs, comparison: Comparison) -> RowPairs:
+        """A history stands as its person's first row."""
+        if not self.of_histories:
+            return pairs
+        real, synthetic = first_rows(comparison.real), first_rows(comparison.synthetic)
+        return RowPairs(real[pairs.real], synthetic[pairs.synthetic])
 
 
 def views(comparison: Comparison, *, like_holdout: bool = False) -> list[View]:
@@ -43,9 +53,11 @@ def views(comparison: Comparison, *, like_holdout: bool = False) -> list[View]:
     subjects, found = list(filter(None, (comparison, whole_histories(comparison)))), []
     for subject in subjects:
         without = drifted(population(subject.real_data)) if like_holdout else frozenset()
-        for reading, share in _SHARES.items():
-            if links := _linked(subject, reading, without):
-                found.append(View(reading, subject is not comparison, links, share / len(subjects)))
+        for reading in Reading:
+            share = _SHARES[reading] / len(subjects)
+            alpha = comparison.real_data.alpha * bounds.COPIES * share
+            if shown := _read(subject, reading, without, alpha):
+                found.append(View(reading, subject is not comparison, shown, share))
     return found
 
 
@@ -62,7 +74,9 @@ def compared(fields: dict[str, Field], without: frozenset[str]) -> list[Field]:
 
 
 @cached
-def _linked(comparison: Comparison, reading: Reading, without: frozenset[str]) -> Links | None:
+def _read(
+    comparison: Comparison, reading: Reading, without: frozenset[str], alpha: float
+) -> Findings | None:
     """None if no column is left, or if the reading changes nothing."""
     everyone, synthetic = population(comparison.real_data), comparison.synthetic
     fields = written = written_fields(comparison)
@@ -73,4 +87,5 @@ def _linked(comparison: Comparison, reading: Reading, without: frozenset[str]) -
     kept = compared(fields, without)
     if not any(it.axis.is_measurement or reading is not Reading.BLURRED for it in kept):
         return None
-    return link(everyone, synthetic, kept, _SEARCHES[reading], comparison.seed)
+    links = link(everyone, synthetic, kept, _SEARCHES[reading], comparison.seed)
+    return findings(links, alpha, with_limit=reading is Reading.SHARP)

@@ -1,0 +1,117 @@
+"""What one linking of the tables shows. It is a small part of the links, which can then go."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
+from sdgrank.metrics.encoding.table import Floats, Integers
+from sdgrank.metrics.privacy.leaks import bounds
+from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence, planted
+from sdgrank.metrics.privacy.leaks.links import Links
+
+_POWER = 0.99
+"""How surely a leak as large as the limit is caught."""
+_WHOLE_TABLE = 0.02
+"""The share of the false alarms for the test of equal counts."""
+
+
+class RowPairs(NamedTuple):
+    real: Integers
+    synthetic: Integers
+
+
+class Findings(NamedTuple):
+    copied: int
+    """A lower confidence bound on the people."""
+    matches: RowPairs
+    """Those that the bound rests on, the clearest first. Some of them are chance."""
+    verbatim: int
+    """How many of them agree in every column."""
+    limit: int | None
+    """The fewest people, chosen at random and copied verbatim, who would have been found."""
+    equal: RowPairs
+    """The members' rows that agree with a synthetic one, if no two real people's agree."""
+    fewest_holders: int
+    """Of any real record."""
+    leads: Floats
+    """By person, how much closer a synthetic record is than any other real person."""
+    closest: Integers
+    """By row of the members, the closest synthetic row."""
+
+
+def findings(links: Links, alpha: float, *, with_limit: bool) -> Findings:
+    copied, matches, limit = _equal_counts(links, alpha * _WHOLE_TABLE)
+    limits = [limit]
+    for test in evidence(links):
+        bars = bounds.bars(test.misses, test.odds, alpha * (1 - _WHOLE_TABLE) * test.share)
+        count, bar = bounds.excess(test.hits.scores, bars)
+        if count >= copied:
+            copied, matches = count, test.hits.take(test.hits.scores > bar)
+        if with_limit:
+            limits.append(_fewest_caught(planted(links, test), bars))
+    matches = matches.take(np.argsort(-matches.scores) if copied else np.arange(0))
+    real, theirs = matches.first, matches.second - len(links.real.row)
+    closest = (links.matches.partner[: len(links.real.row), SYNTHETIC] - len(links.real.row)).clip(
+        0
+    )
+    return Findings(
+        copied,
+        RowPairs(links.real.row[real], links.synthetic.row[theirs]),
+        int(np.count_nonzero(links.original[theirs] == real)),
+        min(filter(None, limits), default=None) if with_limit else None,
+        _equal(links),
+        int(links.real.holders.min()),
+        _leads(links),
+        links.synthetic.row[closest][links.real.of_row[: len(links.everyone.tables[0])]],
+    )
+
+
+def _equal(links: Links) -> RowPairs:
+    theirs = np.flatnonzero((links.original >= 0) & (links.real.holders.max() == 1))
+    theirs = theirs[links.real.person[links.original[theirs]] < links.everyone.members]
+    return RowPairs(links.real.row[links.original[theirs]], links.synthetic.row[theirs])
+
+
+def _leads(links: Links) -> Floats:
+    size, cost = len(links.real.row), links.matches.cost
+    rival = np.where(links.real.holders > 1, links.copy_cost[:size], cost[:size, REAL, 0])
+    return links.everyone.person_means((rival - cost[:size, SYNTHETIC, 0])[links.real.of_row])
+
+
+def _fewest_caught(scores: Floats, bars: bounds.Bars) -> int | None:
+    """How many people must be drawn for their copies to pass a bar, with no help from chance.
+
+    Every member was planted once, so this follows from the share of them who pass each bar.
+    """
+    passing, needed = bars.passed_by(scores), np.floor(bars.allowed) + 1
+    if not (enough := passing >= needed).any():
+        return None
+    shares = np.minimum(passing[enough] / len(scores), 1 - 1e-9)
+    drawn = special.bdtrin(needed[enough] - 1, 1 - _POWER, shares)
+    return min(math.ceil(drawn.min()), len(scores))
+
+
+def _equal_counts(links: Links, alpha: float) -> tuple[int, Pairs, int | None]:
+    """Where many people share each record, a copy shows in having each as often as they do.
+
+    Of an even number of equal rows, independent samples split evenly at most half of the time.
+    """
+    everyone, size = links.everyone, len(links.real.row)
+    own = np.bincount(links.real.of_row[: len(everyone.tables[0])], minlength=size)
+    theirs = np.flatnonzero(links.original >= 0)
+    real, counts = links.original[theirs], np.bincount(links.synthetic.of_row)
+    made = np.bincount(real, counts[theirs], size).astype(np.int64)
+    # One person's rows come and go together, so each person stands for one record at most.
+    chosen = np.zeros(size, bool)
+    chosen[np.unique(everyone.person[links.real.row], return_index=True)[1]] = True
+    chosen &= own + made > 0
+    is_equal = (chosen & (own == made))[real]
+    misses = np.count_nonzero(chosen & (own != made) & ((own + made) % 2 == 0))
+    misses += np.count_nonzero(counts[links.original < 0] % 2 == 0)
+    by_chance, at_least = bounds.allowed(np.array([misses, 0]), 1, alpha)
+    matches = Pairs(real[is_equal], size + theirs[is_equal], np.ones(is_equal.sum()))
+    limit = everyone.members if np.count_nonzero(chosen & (own > 0)) > at_least else None
+    return max(math.ceil(len(matches.first) - by_chance), 0), matches, limit
