@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sdgrank.ranking import leak_verdict
-from sdgrank.ranking.evaluations import Budget, Cell, Evaluations, Label, Origin, Place
+from sdgrank.ranking.evaluations import Budget, Cell, Evaluations, Interval, Label, Origin, Place
 from sdgrank.ranking.leak_verdict import LeakVerdict
 from sdgrank.spec.model import Spec
 from sdgrank.tables.io.csv_text import csv_text
@@ -106,7 +106,8 @@ class ScoreTable:
             name: [_exact(row.values[self.metrics[at]]) for row in rows]
             for name, (at, *_) in found.items()
         }
-        known, intervals = end_columns(spec), {}
+        known = end_columns(spec)
+        intervals: dict[str, Sequence[Interval | None]] = {}
         for name, (at, *_) in found.items():
             if self.metrics[at] in self.with_intervals and ends_of(name)[0] in known:
                 ends = [row.ends(self.metrics[at]) for row in rows]

@@ -22,6 +22,7 @@ SQLITE_SIGNATURE = b"SQLite format 3\0"
 _BATCH_ROWS = 20_000
 # PostgreSQL's dates and timestamps by OID. They are fetched as text, since Python has no infinity.
 _MOMENTS = {1082: pa.date32(), 1114: pa.timestamp("us"), 1184: pa.timestamp("us", "UTC")}
+_AS_TEXT: tuple[int | str, ...] = (*_MOMENTS, "json", "jsonb", "uuid", "inet", "timetz")
 
 # Rows of (name, name as SQL, whether it is a table of the default schema and no view).
 _TABLES = {
@@ -148,7 +149,7 @@ def _postgresql(database: Database) -> Iterator[Any]:
             driver.read_only = True
             driver.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             driver.execute("SET DateStyle = ISO; SET IntervalStyle = postgres; SET TimeZone = UTC")
-            for name in ("json", "jsonb", "uuid", "inet", "timetz", *_MOMENTS):
+            for name in _AS_TEXT:
                 driver.adapters.register_loader(name, TextLoader)
             yield driver
     except psycopg.Error as error:

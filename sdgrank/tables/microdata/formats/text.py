@@ -188,7 +188,7 @@ def _check_rows(body: bytes, width: int, separator: str, first: int, origin: str
                     f"{origin}: row {number} has {counted(len(row), 'cell')}, but the header has "
                     f"{width}. Is the file cut short, or a separator inside a cell not quoted?"
                 )
-            if any(_holds_records(it, width, separator) for it in row if len(it) > 10):
+            if "\n" in "".join(row) and any(_holds_records(it, width, separator) for it in row):
                 raise InputError(
                     f"{origin}: row {number} has a quotation mark that is closed only rows later. "
                     "Remove it, or double it inside a quoted cell."
