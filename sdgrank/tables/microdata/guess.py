@@ -114,7 +114,7 @@ class Guess:
         is_binary = set(distinct[:3]) <= {0, 1} or (len(distinct) == 2 and counts.sum() > FEW)
         if is_binary:
             return self._as(Kind.CATEGORICAL, "two values", mended=True)
-        # Version 1 took some columns that never repeat for identifiers, by their names.
+        # Release 0.1.0 took some columns that never repeat for identifiers, by their names.
         never_repeats = FEW < len(distinct) == counts.sum()
         return replace(reading, typing=replace(reading.typing, mended=bool(never_repeats)))
 

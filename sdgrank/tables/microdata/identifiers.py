@@ -42,7 +42,7 @@ class Sign:
     is_weak: bool = False
     """A measurement that is the same in all of a person's rows may show this sign too."""
     is_new: bool = True
-    """Reading version 1 did not know it."""
+    """Release 0.1.0 did not know it."""
 
 
 def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:

@@ -9,8 +9,6 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.spec.model import Columns
 
-READING_VERSION = 2
-"""Goes up when the same file may be read as other types or values than before."""
 T = TypeVar("T")
 
 
@@ -94,7 +92,7 @@ class Typing:
     is_person: bool = False
     """Whether it is the table's one repeating key, such as a patient's id among visits."""
     mended: bool = False
-    """Whether reading version 1 may have given it another type or other values."""
+    """Whether release 0.1.0 may have given it another type or other values."""
 
 
 def with_guesses(roles: Roles, typing: Sequence[Typing]) -> Roles:
