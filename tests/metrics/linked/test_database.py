@@ -53,7 +53,7 @@ def with_cell(tables, name, column, row, value):
         ),
         (
             with_cell(REAL, "labs", "visit_id", 6, 987_654),
-            '"visit_id" of "labs" has orphans in 1 row.* row 7:',
+            r'"visit_id" of "labs" has orphans in 1 row.* row 7\.',
         ),
         (
             with_cell(REAL, "visits", "patient_id", 0, None),
