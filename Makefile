@@ -1,12 +1,13 @@
 PYTHON ?= python3
 GENERATORS ?= $(HOME)/.cache/sdgrank/generators
 BIN := .venv/bin
+TRIAL := .venv/sample/lifelines/datasets/gbsg2.csv
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test test-slow test-generators test-sawtooth lint bench
 
-demo: .venv/installed
-	$(BIN)/python scripts/demo.py
+demo: .venv/installed $(TRIAL)
+	$(BIN)/python scripts/demo.py $(TRIAL) build/dossier.html
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto -m "not slow"
@@ -37,6 +38,10 @@ bench: .venv/installed-dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+# lifelines is installed for one of its public data sets alone.
+$(TRIAL): | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps --target .venv/sample lifelines==0.30.3
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

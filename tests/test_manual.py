@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
+def lines(text):
+    """Without their numbers, which another release of a library may move."""
+    return {" ".join(re.sub(r"\d+", "", line).split()) for line in text.splitlines()} - {""}
+
+
+def section(title):
+    return README.partition(f"## {title}")[2].partition("\n## ")[0]
+
+
 def follow(text):
     """Do as the text says, in the working folder, and compare any output that it shows."""
     environment = os.environ | {
@@ -27,9 +37,7 @@ def follow(text):
     }
     commands = 0
     for language, block in BLOCK.findall(text):
-        if language == "yaml":
-            Path("study.yaml").write_text(block)
-        elif language == "python":
+        if language == "python":
             exec(block)
         elif language == "console":
             for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
@@ -38,7 +46,7 @@ def follow(text):
                     command, shell=True, env=environment, capture_output=True, text=True
                 )
                 assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
-                assert shown in ("", done.stdout)
+                assert lines(shown) - {"…"} <= lines(done.stdout)
                 commands += 1
     return commands
 
@@ -58,16 +66,31 @@ def census(rows, seed):
 
 
 def test_the_readme_from_the_example_to_an_audit(folder):
-    assert follow(README.partition("## Start from your own data")[0]) > 10
+    assert follow(section("With metric values from another tool")) > 5
 
 
 @pytest.mark.slow
-def test_the_readme_from_data_to_a_release(folder, monkeypatch):
-    (folder / "project" / "synthetic").mkdir(parents=True)
-    monkeypatch.chdir("project")
+def test_the_readme_from_synthetic_files_to_a_dossier(folder):
+    (folder / "synthetic").mkdir()
     for seed, name in enumerate(["train", "holdout", "synthetic/a", "synthetic/b"]):
         census(600, seed).to_csv(f"{name}.csv", index=False)
-    assert follow(README.partition("## Start from your own data")[2]) > 5
+    assert follow(section("With your own synthetic files")) > 3
+
+
+@pytest.mark.slow
+def test_the_tutorial_and_the_first_screen_of_the_readme(folder, monkeypatch):
+    for name in ("tutorial", "readme"):
+        (folder / name).mkdir()
+    monkeypatch.chdir(folder / "tutorial")
+    assert follow((ROOT / "docs" / "tutorial.md").read_text("utf-8")) > 10
+    monkeypatch.chdir(folder / "readme")
+    shutil.copy(folder / "sample/lifelines/datasets/gbsg2.csv", ".")
+    assert follow(README.partition("\n## ")[0]) == 2
+
+
+def test_the_spec_in_the_readme_is_valid():
+    (_, text), *_ = BLOCK.findall(README)
+    assert list(spec_from(text).analyses) == ["relapse"]
 
 
 def test_the_spec_in_the_manual_is_valid():

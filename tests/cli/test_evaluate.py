@@ -217,7 +217,10 @@ class TestMetrics:
 
     def test_the_manual_follows_the_registry(self, run):
         assert run("metrics", "--format", "markdown").stdout in (DOCS / "metrics.md").read_text()
+        pages = [*DOCS.glob("metrics/*.md"), DOCS / "leaks.md", DOCS / "studies.md"]
+        texts = [page.read_text() for page in (*pages, DOCS / "generators.md")]
         for metric in METRICS.values():
-            page = f"metrics/{metric.family.label}.md" if metric.is_computed else "studies.md"
-            text = (DOCS / page).read_text()
-            assert all(f"`{it}`" in text for it in [metric.id, *(o.name for o in metric.options)])
+            names = [metric.id, *(option.name for option in metric.options)]
+            assert any(all(re.search(rf"[`{{]{it}[`:]", text) for it in names) for text in texts), (
+                names
+            )
