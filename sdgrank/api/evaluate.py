@@ -14,6 +14,7 @@ from sdgrank.api.arguments import whole_number
 from sdgrank.api.inputs import SpecLike, as_spec
 from sdgrank.api.report import Report
 from sdgrank.core.errors import SdgrankError, UsageError
+from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Check, Recorded
 from sdgrank.evaluation.checks import checked
@@ -40,6 +41,7 @@ from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section
 from sdgrank.spec.model import Spec, TableNames
 from sdgrank.tables.microdata.data import DataSource
+from sdgrank.tables.microdata.inference import AS_TOLD
 from sdgrank.tables.microdata.roles import Typing
 
 if TYPE_CHECKING:
@@ -95,6 +97,14 @@ class Observer:
 
     def typed(self, columns: Sequence[Typing]) -> None:
         """The real table's columns have been read."""
+        guessed = [
+            f"{quoted(it.name)} ({it.why})"
+            for it in columns
+            if not it.kind.measured and it.why not in (AS_TOLD, "row labels")
+        ]
+        if guessed:
+            names = listed(guessed, most=len(guessed))
+            self.warned(f"Left out of all but the leak tests: {names}. Overrule with `types`.")
 
     def advanced(self, done: int, total: int) -> None:
         """So many steps are done."""

@@ -165,8 +165,9 @@ class Recorded:
             return (
                 f"The table was made by sdgrank {versions.FIRST_RELEASE}, which read "
                 f"{listed(map(quoted, dict.fromkeys(mended)))} in a way that has since been "
-                "mended. That moves values, and is no sign of tampering. Run `evaluate` again for "
-                f"the mended values, or check this table with sdgrank {versions.FIRST_RELEASE}."
+                "mended. That moves values, so a difference need not mean tampering. sdgrank "
+                f"{versions.FIRST_RELEASE} can confirm the table; for the mended values, run "
+                "`evaluate` again."
             )
         changed = [
             f"{name} {old}"

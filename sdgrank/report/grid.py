@@ -23,7 +23,7 @@ _CELL_WIDTH = 5
 
 def short(number: float) -> str:
     """In five characters where it fits."""
-    if number in (0, 1):
+    if number % 1 == 0 and abs(number) < 99_999:
         return f"{number:.0f}"
     if not 0.001 <= abs(number) < 99_999:
         mantissa, exponent = f"{number:.0e}".split("e")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Request
+from sdgrank.metrics.metric import Family, Request
 from sdgrank.report.toolkit.blocks import Section, TableBlock, note
 
 TITLE = "How useful is each table?"
@@ -24,7 +24,8 @@ def measured_rows(evaluation: Evaluation) -> list[Row]:
 def standings(evaluation: Evaluation) -> Iterator[StandingRow]:
     rows = measured_rows(evaluation)
     for request in evaluation.requests:
-        if scale := evaluation.scales.get(request.name):
+        scale = evaluation.scales.get(request.name)
+        if scale and request.metric.family is not Family.PRIVACY:
             numbers = (row.values[request.name].number for row in rows)
             shares = [None if it is None else scale.standing(request.metric, it) for it in numbers]
             yield StandingRow(request, shares)
