@@ -46,8 +46,8 @@ class Evidence(NamedTuple):
 def evidence(links: Links) -> Iterator[Evidence]:
     everyone, size = links.everyone, len(links.real.row)
     # If the holdout is a random part of the people, chance finds them as often as members.
-    members = 1.0 if drifted(everyone) else everyone.members / everyone.people
-    ratio = 2 * len(links.synthetic.of_row) / len(links.real.of_row)
+    members = 1.0 if drifted(everyone) else links.members
+    ratio = 2 * float(links.synthetic.holders.sum() / links.real.holders.sum())
     pooled_odds, real_odds = members / (2 - members), ratio * members / (1 + ratio * (1 - members))
     share = 0.75 if pooled_odds < real_odds else 0.25  # Lower odds need fewer hits.
     to_real, to_synthetic = (links.matches.cost[:size, it, 0] for it in (REAL, SYNTHETIC))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sdgrank.metrics.algorithms.linkage import (
     MARKS,
+    REAL,
     Matches,
     Numbers,
     Rows,
@@ -16,6 +17,7 @@ from sdgrank.metrics.algorithms.linkage import (
 )
 from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
 from sdgrank.metrics.privacy.leaks.alignment import Field
 from sdgrank.metrics.privacy.leaks.population import Axis, Population, attributes, axis
@@ -23,6 +25,9 @@ from sdgrank.metrics.privacy.people import holders
 
 _CATEGORY_GAP = 8
 """Two categories lie this many times their size apart, so that differing earns next to nothing."""
+_REPEATED_SHARE = 0.25
+_REPEATED_LEAD = 6 * 256
+"""Six doublings, which is more than any one column of categories can give."""
 
 
 class Search(NamedTuple):
@@ -58,6 +63,8 @@ class Links(NamedTuple):
     """The cost between two people of one table who share a record."""
     original: Numbers
     """For each synthetic record, the real one that it equals, or -1."""
+    members: float
+    """Their share of the real people."""
 
 
 def link(
@@ -73,7 +80,29 @@ def link(
     matches = best_matches(rows, search.passes, seed)
     places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
     original = np.where(real.hashes[places] == theirs.hashes, places, -1)
-    return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original)
+    members = everyone.members / everyone.people
+    if _are_repeats(real, matches.cost[: rows.real, REAL, 0] - copy_cost[: rows.real]):
+        real, theirs = _once(real, everyone.person), _once(theirs, person_of(synthetic))
+        members = max(members, float(np.mean(real.person < everyone.members)))
+    return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original, members)
+
+
+def _are_repeats(real: Records, leads: Singles) -> bool:
+    """Whether equal rows are one person listed again, as after a join or oversampling.
+
+    Where different people often share a record, there are also records that nearly equal it.
+    """
+    is_shared = (real.holders > 1) & (real.holders < FEWEST_PEOPLE)
+    return bool(
+        is_shared.sum() > max(_REPEATED_SHARE * len(leads), FEWEST_PEOPLE)
+        and np.median(leads[is_shared]) > _REPEATED_LEAD
+    )
+
+
+def _once(records: Records, person: Integers) -> Records:
+    """Each record as its first holder's alone."""
+    first = person[records.row].astype(np.int32)
+    return records._replace(holders=np.ones_like(records.holders), person=first)
 
 
 def _as_rows(

@@ -75,6 +75,12 @@ def test_a_small_leak_is_found_and_not_overstated(rows):
     assert 0 < copied(planted(rows)).number <= len(rows)
 
 
+def test_a_real_table_that_lists_everyone_twice_hides_no_copy():
+    twice = pd.concat([REAL, REAL])
+    assert 0 < copied(planted(REAL[:20]), twice).number <= 20
+    assert copied(pd.concat([FRESH, FRESH]), twice).number == 0
+
+
 def test_padding_hides_no_copy():
     assert copied(pd.concat([REAL[:200], people(9000, 2)])).number > 150
 
