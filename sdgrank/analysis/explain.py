@@ -15,7 +15,7 @@ from sdgrank.spec.model import Points, Runs
 
 
 @dataclass(frozen=True)
-class Part:
+class Contribution:
     """One metric in one score. Value, place and points are means over data sets and runs.
 
     On a scale, `place` is the generator's place by its points.
@@ -35,7 +35,7 @@ class Account:
     """The contributions of `parts` sum to the score."""
 
     standing: Standing
-    parts: tuple[Part, ...]
+    parts: tuple[Contribution, ...]
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _accounts(
     is_borda = result.spec.method.points is Points.PLACES
     entries = size * (_mean_runs(table) if result.spec.method.runs is Runs.POOLED else 1)
     index = {name: at for at, name in enumerate(outcome.generators)}
-    parts: dict[str, list[Part]] = {standing.generator: [] for standing in standings}
+    parts: dict[str, list[Contribution]] = {standing.generator: [] for standing in standings}
     for metric, weight in outcome.weights.items():
         column = outcome.points[metric]
         average = weight * Fraction(sum(column.numerators), column.denominator * size or 1)
@@ -122,7 +122,7 @@ def _accounts(
             points = column.at(index[name])
             place = entries + 1 - points if is_borda else Fraction(by_points[index[name]])
             value, adds = table.mean(name, metric), weight * points
-            own.append(Part(metric, value, place, points, weight, adds, adds - average))
+            own.append(Contribution(metric, value, place, points, weight, adds, adds - average))
     return tuple(Account(it, tuple(parts[it.generator])) for it in standings)
 
 

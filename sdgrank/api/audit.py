@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
-from sdgrank.api.ledger.arguments import Files, Names, PathLike, as_names, as_paths
+from sdgrank.api.arguments import Files, Names, PathLike, as_names, as_paths
 from sdgrank.api.ledger.results import RecordResult
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json

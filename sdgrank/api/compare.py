@@ -11,7 +11,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.report.analysis import comparison as report
 from sdgrank.report.toolkit.blocks import Section
 from sdgrank.tables.scores.given_ranking import read_truth
-from sdgrank.tables.scores.grid import Source
+from sdgrank.tables.scores.grid import ScoresSource
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,7 +37,7 @@ def compare(
     spec: SpecLike,
     evaluations: EvaluationsLike,
     *,
-    truth: "Source | None" = None,
+    truth: "ScoresSource | None" = None,
     purpose: str | None = None,
     dataset: str | None = None,
 ) -> ComparisonResult:

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sdgrank.api.arguments import PathLike
 from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
@@ -28,8 +29,6 @@ from sdgrank.study.results.provenance import read_provenance
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, repr=False)

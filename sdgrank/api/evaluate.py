@@ -16,7 +16,7 @@ from sdgrank.api.report import Report
 from sdgrank.core.errors import SdgrankError, UsageError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation import evaluate as engine
-from sdgrank.evaluation.check import Check, Recorded
+from sdgrank.evaluation.check import Confirmation, Recorded
 from sdgrank.evaluation.checks import checked
 from sdgrank.evaluation.document import to_document
 from sdgrank.evaluation.evaluator import prepare
@@ -55,7 +55,7 @@ class EvaluationResult(Report):
     """Metric values. `result["ctgan"]["pcd"]` has `.number`, `.details` and `.reason`."""
 
     evaluation: Evaluation
-    check: Check | None = None
+    check: Confirmation | None = None
     """How these values compare with the table that `check=` named."""
 
     def __getitem__(self, generator: str) -> Mapping[str, Value]:

@@ -20,7 +20,7 @@ STUDY = "study.yaml"
 
 
 @dataclass(frozen=True)
-class Project:
+class InitResult:
     files: tuple[Path, ...]
     """Those that were written, the spec first."""
     undirected: bool = False
@@ -39,7 +39,7 @@ def init(
     time: str | None = None,
     event: str | None = None,
     **columns: Any,
-) -> Project:
+) -> InitResult:
     """Write a spec and its schema: drafted for `real` data or for `tables` of metric values, or
     else a working example. Data in a file also gets a study. No file is ever overwritten.
 
@@ -69,7 +69,7 @@ def init(
     texts[SPEC] = SCHEMA_COMMENT + texts[SPEC].removeprefix(SCHEMA_COMMENT)
     if not (folder / SCHEMA_FILE).exists():
         texts[SCHEMA_FILE] = schema_text("spec")
-    return Project(_write_all(folder, texts), undirected)
+    return InitResult(_write_all(folder, texts), undirected)
 
 
 def _drafts(

@@ -8,7 +8,7 @@ from sdgrank.core.errors import UsageError
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
-from sdgrank.tables.scores.grid import Source
+from sdgrank.tables.scores.grid import ScoresSource
 from sdgrank.tables.scores.read import read_evaluations
 
 
@@ -20,7 +20,7 @@ class Computed(Protocol):
 
 
 SpecLike: TypeAlias = Spec | str | os.PathLike[str]
-EvaluationsLike: TypeAlias = "Evaluations | Computed | Source | Sequence[Source]"
+EvaluationsLike: TypeAlias = "Evaluations | Computed | ScoresSource | Sequence[ScoresSource]"
 
 
 def as_spec(spec: SpecLike) -> Spec:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sdgrank.api.ledger.arguments import Files, PathLike, as_paths
+from sdgrank.api.arguments import Files, PathLike, as_paths
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError

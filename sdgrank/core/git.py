@@ -17,7 +17,7 @@ _TIMEOUT_SECONDS = 60
 _TIPS = ("--ignore-missing", "HEAD", "MERGE_HEAD")
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """Paths are from the top of the work tree. `source` is where a moved file came from."""
 
     commit: str
@@ -61,7 +61,7 @@ def history(file: Path, limit: int, most: int | None = None) -> list[tuple[str, 
     return [(commit, contents[blob]) for blob, commit, _ in blobs]
 
 
-def changes(folder: Path, names: Sequence[str]) -> list[Change]:
+def changes(folder: Path, names: Sequence[str]) -> list[FileChange]:
     """Each time that a file of one of these names was written or moved, in any folder."""
     commits = _run(folder, "rev-list", *_TIPS).decode()
     options = ("--stdin", "--root", "-m", "-r", "-z", "--find-renames", "--diff-filter=d")
@@ -73,7 +73,7 @@ def changes(folder: Path, names: Sequence[str]) -> list[Change]:
             continue
         *_, blob, status = field.split()
         source = PurePosixPath(next(fields)) if status.startswith("R") else None
-        found.append(Change(commit, PurePosixPath(next(fields)), blob, source))
+        found.append(FileChange(commit, PurePosixPath(next(fields)), blob, source))
     return found
 
 

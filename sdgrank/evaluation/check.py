@@ -41,7 +41,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Check:
+class Confirmation:
     file: str
     agreed: int
     """How many numbers were computed again and found within tolerance."""
@@ -96,7 +96,7 @@ class Recorded:
     def has_references(self) -> bool:
         return bool({FRESH, INDEPENDENT, COPY} & set(self.table.rows))
 
-    def compare(self, evaluation: Evaluation) -> Check:
+    def compare(self, evaluation: Evaluation) -> Confirmation:
         table, rows = self.table, {row.name: row for row in evaluation.rows}
         differences = [
             Difference(name, None, None, None, "is in the table, but no file was given for it")
@@ -109,7 +109,8 @@ class Recorded:
         ]
         for each in (each for each in evaluation.requests if each.name not in table.values):
             raise InputError(f"{table.origin.file} has no column {quoted(each.name)} to check.")
-        agreed, moved = 0, []
+        agreed = 0
+        moved: list[Difference] = []
         for index, label in enumerate(table.labels):
             if (row := rows.get(label.generator)) is None:
                 continue
@@ -124,7 +125,7 @@ class Recorded:
         }.union(map(folded, _LABELS))
         unchecked = tuple(it for it in table.origin.metric_names if folded(it) not in checked)
         cause = self._cause(evaluation, moved) if moved and not differences else ""
-        return Check(table.origin.file, agreed, (*differences, *moved), unchecked, cause)
+        return Confirmation(table.origin.file, agreed, (*differences, *moved), unchecked, cause)
 
     def _value_differences(self, index: int, each: Request, value: Value) -> Iterator[Difference]:
         """An interval counts too, since a requirement to beat a reference row rests on it."""
@@ -149,7 +150,8 @@ class Recorded:
             return
         if recorded is None or replace(recorded, detail="") != replace(computed, detail=""):
             message = f"has another leak verdict: {computed}"
-            yield Difference(row.name, "leak", recorded and str(recorded), str(computed), message)
+            stated = None if recorded is None else str(recorded)
+            yield Difference(row.name, "leak", stated, str(computed), message)
 
     @property
     def _is_older(self) -> bool:
@@ -159,14 +161,14 @@ class Recorded:
         return self.versions.get("sdgrank") == versions.FIRST_RELEASE and not is_newer
 
     def _cause(self, evaluation: Evaluation, moved: Sequence[Difference]) -> str:
-        mended = [it.name for it in evaluation.typing if it.mended or it.is_person]
-        mended += [name for row in evaluation.rows for name in row.bad_cells]
-        if self._is_older and mended:
+        reread = [it.name for it in evaluation.typing if it.read_differently or it.is_person]
+        reread += [name for row in evaluation.rows for name in row.bad_cells]
+        if self._is_older and reread:
             return (
                 f"The table was made by sdgrank {versions.FIRST_RELEASE}, which read "
-                f"{listed(map(quoted, dict.fromkeys(mended)))} in a way that has since been "
-                "mended. That moves values, so a difference need not mean tampering. sdgrank "
-                f"{versions.FIRST_RELEASE} can confirm the table; for the mended values, run "
+                f"{listed(map(quoted, dict.fromkeys(reread)))} in a way that has since been "
+                "fixed. That moves values, so a difference need not mean tampering. sdgrank "
+                f"{versions.FIRST_RELEASE} can confirm the table; for the right values, run "
                 "`evaluate` again."
             )
         changed = [

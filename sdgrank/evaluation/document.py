@@ -155,11 +155,11 @@ def _read_row(name: str, entry: Json, *, reference: bool) -> Row:
 
 
 def _read_charts(charts: Mapping[str, Json]) -> "PlotData":
-    from sdgrank.evaluation.plot_data import Distribution, Pair, PlotData
+    from sdgrank.evaluation.plot_data import ColumnPair, Distribution, PlotData
 
     nested = {
         "columns": tuple(Distribution(**it) for it in charts["columns"]),
         "distances": charts["distances"] and Distribution(**charts["distances"]),
-        "worst_pairs": tuple(Pair(**it) for it in charts["worst_pairs"]),
+        "worst_pairs": tuple(ColumnPair(**it) for it in charts["worst_pairs"]),
     }
     return PlotData(**{**charts, **nested})

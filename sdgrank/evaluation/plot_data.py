@@ -39,7 +39,7 @@ class Distribution:
 
 
 @dataclass(frozen=True)
-class Pair:
+class ColumnPair:
     names: tuple[str, str]
     real: float
     synthetic: float
@@ -55,7 +55,7 @@ class PlotData:
     distances: Distribution | None
     worst_columns: tuple[tuple[str, float], ...]
     """With their Hellinger distances."""
-    worst_pairs: tuple[Pair, ...]
+    worst_pairs: tuple[ColumnPair, ...]
 
 
 def with_plot_data(row: Row, comparison: Comparison, *, with_distances: bool) -> Row:
@@ -141,7 +141,7 @@ def _correlations(table: Table, indices: Sequence[int]) -> Matrix:
     return tuple(map(tuple, shown))
 
 
-def _worst_pairs(table: str, comparison: Comparison) -> Iterator[Pair]:
+def _worst_pairs(table: str, comparison: Comparison) -> Iterator[ColumnPair]:
     real, synthetic = comparison.real, comparison.synthetic
     if not len(synthetic):
         return
@@ -151,7 +151,7 @@ def _worst_pairs(table: str, comparison: Comparison) -> Iterator[Pair]:
         ours, theirs = (_correlations(it, (first, second))[0][1] for it in (real, synthetic))
         if first < second and ours is not None and theirs is not None and ours != theirs:
             names = qualified(table, real.names[first]), qualified(table, real.names[second])
-            yield Pair(names, ours, theirs)
+            yield ColumnPair(names, ours, theirs)
 
 
 @cached

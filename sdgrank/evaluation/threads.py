@@ -1,4 +1,4 @@
-"""Keeping the numerical libraries on one thread each, and quiet."""
+"""The conditions under which metrics run: all of them imported, one thread each, no warnings."""
 
 import warnings
 from collections.abc import Iterable, Iterator

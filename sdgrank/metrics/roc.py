@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from scipy.special import ndtri
 
+from sdgrank.metrics.confidence import Z
 from sdgrank.metrics.encoding.table import Floats
 
 
@@ -22,5 +22,5 @@ def auc_interval(area: float, zeros: int, ones: int) -> tuple[float, float]:
         + (ones - 1) * (area / (2 - area) - area**2)
         + (zeros - 1) * (2 * area**2 / (1 + area) - area**2)
     ) / (zeros * ones)
-    margin = float(ndtri(0.975)) * math.sqrt(max(variance, 0))
+    margin = Z * math.sqrt(max(variance, 0))
     return max(area - margin, 0.0), min(area + margin, 1.0)

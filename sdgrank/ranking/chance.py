@@ -17,7 +17,7 @@ _T = {120: 198, 60: 201, 30: 205, 19: 210, 14: 215, 11: 221, 9: 227, 8: 231, 7: 
 _T_OF_FEWEST_RUNS = 278
 
 
-class Evidence(StrEnum):
+class ChanceBasis(StrEnum):
     RUNS = "runs"
     INTERVALS = "intervals"
 
@@ -25,7 +25,7 @@ class Evidence(StrEnum):
 @dataclass(frozen=True)
 class CloseCall:
     runner_up: str
-    evidence: Evidence
+    evidence: ChanceBasis
 
 
 def close_call(
@@ -40,9 +40,12 @@ def close_call(
     rows = [table.rows[name].get(it, ()) for name in ranked[:2] for it in table.datasets]
     if (runs := min(map(len, rows))) >= FEWEST_RUNS:
         t = Fraction(next((_T[it] for it in _T if runs - 1 >= it), _T_OF_FEWEST_RUNS), 100)
-        evidence, parts = Evidence.RUNS, [lead.over_runs(it, t) for it in table.datasets]
+        evidence, parts = ChanceBasis.RUNS, [lead.over_runs(it, t) for it in table.datasets]
     elif any(table.has_interval(metric, own) for metric in weights for own in rows):
-        evidence, parts = Evidence.INTERVALS, [lead.within_intervals(it) for it in table.datasets]
+        evidence, parts = (
+            ChanceBasis.INTERVALS,
+            [lead.within_intervals(it) for it in table.datasets],
+        )
     else:
         return None
     size, squared_margin = map(sum, zip(*parts, strict=True))

@@ -79,7 +79,7 @@ class Origin:
     file: str = "evaluations"
     header_row: int | None = None
     metric_names: Sequence[str] = ()
-    gaps: Mapping[tuple[tuple[str, str, str], str], Place] = field(default_factory=dict)
+    missing_cells: Mapping[tuple[tuple[str, str, str], str], Place] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def missing_value_problems(
         for at in [at for at, cell in enumerate(table.values[metric]) if cell is None]:
             if (label := table.labels[at]).generator in among:
                 message = f"{label} has no value for {quoted(metric)}. Fill it in, {_OR_COUNT_IT}"
-                if place := origin.gaps.get((label.key, metric)):
+                if place := origin.missing_cells.get((label.key, metric)):
                     yield Problem(place.file, place.row, "missing-value", f"{place}: {message}")
                 else:
                     yield Problem(origin.file, None, "missing-value", message)

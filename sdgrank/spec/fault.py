@@ -24,7 +24,7 @@ class Fault:
         )
 
 
-class Source(Protocol):
+class Located(Protocol):
     """A file that knows the line of each key."""
 
     def problem(self, fault: Fault) -> Problem: ...

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from sdgrank.core.errors import Problem, Severity, UsageError
 from sdgrank.core.phrases import quoted, suggestion
-from sdgrank.spec.fault import Fault, KeyPath, Source
+from sdgrank.spec.fault import Fault, KeyPath, Located
 
 Weights = Mapping[str, Fraction]
 # An end of a metric's scale: a number, or the name of the reference row that gives it.
@@ -187,7 +187,7 @@ class Spec:
     rules: Mapping[str, str] = field(default_factory=dict)
     database: Mapping[str, LinkedTable] = field(default_factory=dict)
     # The file that the spec was read from. It is no part of the spec's meaning or hash.
-    source: Source | None = field(default=None, compare=False, repr=False)
+    source: Located | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def hash(self) -> str:

@@ -82,10 +82,10 @@ class TestATableOfTheFirstRelease:
         for name, codes in {"codes": ["0389", "389", "V10"], "a": ["389", "389", "V10"]}.items():
             (folder / f"{name}.csv").write_text("\n".join(["code", *codes * 20]))
 
-    def test_a_mended_reading_is_not_called_tampering(self, run, folder):
+    def test_a_fixed_reading_is_not_called_tampering(self, run, folder):
         (folder / "table.csv").write_text("generator,tvd\na,0.0\n")
         said = run(*self.CHECK, status=1).said
-        assert 'sdgrank 0.1.0, which read "code" in a way that has since been mended' in said
+        assert 'sdgrank 0.1.0, which read "code" in a way that has since been fixed' in said
         assert "Not confirmed" not in said
 
     def test_a_newer_table_cannot_pose_as_one(self, run):

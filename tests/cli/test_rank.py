@@ -149,7 +149,7 @@ def test_gaps_that_count_as_worst_are_shown(paper, run):
 @pytest.mark.parametrize("name", ["日本", "two\nlines", "long " * 30, ""])
 def test_a_plain_table_looks_like_any_other(name):
     parts = ("Place", "Generator", "Score", ""), [("1", name, "1.5", "tie"), ("10", "b", "", "")]
-    plain, usual = terminal.PlainTable(*parts, "rlr"), terminal.table(*parts, "rlr")
+    plain, usual = terminal.StringTable(*parts, "rlr"), terminal.table(*parts, "rlr")
     assert terminal.render(plain) == terminal.render(usual)
 
 

@@ -22,13 +22,13 @@ MAX_RUNS = 20_000
 
 
 @dataclass(frozen=True)
-class Interval:
+class BootstrapInterval:
     score: tuple[float, float]
     rank: tuple[int, int]
     win_share: float
 
 
-Bootstrap = Mapping[str, Interval] | Undefined
+Bootstrap = Mapping[str, BootstrapInterval] | Undefined
 
 
 def bootstrap(result: Result, seed: int) -> dict[str, Bootstrap]:
@@ -87,7 +87,7 @@ def _run_names(contest: Contest) -> list[tuple[str, ...]]:
     return sorted({tuple(runs) for runs in contest.rows})
 
 
-def _intervals(generators: tuple[str, ...], scores: Floats) -> dict[str, Interval]:
+def _intervals(generators: tuple[str, ...], scores: Floats) -> dict[str, BootstrapInterval]:
     ranks = places(scores)
     wins = ranks == 1
     shares = (wins / wins.sum(axis=1, keepdims=True)).mean(axis=0)
@@ -97,7 +97,7 @@ def _intervals(generators: tuple[str, ...], scores: Floats) -> dict[str, Interva
     score_ends = np.sort(scores, axis=0)[ends].round(9).T.tolist()
     rank_ends = np.sort(ranks, axis=0)[ends].T.tolist()
     return {
-        name: Interval(tuple(score), tuple(rank), round(share, 12))
+        name: BootstrapInterval(tuple(score), tuple(rank), round(share, 12))
         for name, score, rank, share in zip(
             generators, score_ends, rank_ends, shares.tolist(), strict=True
         )

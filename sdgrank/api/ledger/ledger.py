@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sdgrank.api.arguments import whole_number
+from sdgrank.api.arguments import Files, Names, PathLike, as_names, as_paths, whole_number
 from sdgrank.api.audit import AuditResult, audit_ledger
 from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
-from sdgrank.api.ledger.arguments import Files, Names, PathLike, as_names, as_paths
 from sdgrank.api.ledger.reading import LedgerReader
 from sdgrank.api.ledger.results import PushResult, RecordResult
 from sdgrank.core.errors import InputError

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sdgrank.api.ledger.arguments import PathLike
-from sdgrank.api.ledger.results import Log, RecordedRankings, RecordedReleases, Roles
+from sdgrank.api.arguments import PathLike
+from sdgrank.api.ledger.results import Log, RecordedRankings, RecordedReleases, RecordedRoles
 from sdgrank.core.canonical import Json
 from sdgrank.ledger.audit.releases import Releases
 from sdgrank.ledger.client import in_force
-from sdgrank.ledger.client.evaluated import noted_rows
 from sdgrank.ledger.client.locate import open_pinned
 from sdgrank.ledger.client.pin import Pin, folder_pin
+from sdgrank.ledger.client.recorded_table import noted_rows
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.stores.export import write_export
 from sdgrank.ledger.stores.store import LedgerStore, Progress
@@ -51,8 +51,8 @@ class LedgerReader:
                 releases.note(statement)
             return RecordedReleases(releases.all())
 
-    def roles(self) -> Roles:
-        return Roles(self._replayed()[0].members)
+    def roles(self) -> RecordedRoles:
+        return RecordedRoles(self._replayed()[0].members)
 
     def spec(self) -> Spec:
         return in_force.spec(self._replayed()[0])

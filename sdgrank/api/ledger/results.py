@@ -125,7 +125,7 @@ class RecordedReleases(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class Roles(Report):
+class RecordedRoles(Report):
     members: Sequence[Member]
 
     def sections(self) -> list[Section]:

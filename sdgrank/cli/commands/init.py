@@ -13,7 +13,7 @@ from sdgrank.core.phrases import listed
 from sdgrank.report.toolkit import terminal
 
 if TYPE_CHECKING:
-    from sdgrank.api.init import Project
+    from sdgrank.api.init import InitResult
 
 app = App()
 
@@ -87,7 +87,7 @@ def command(
 
 
 def _next_steps(
-    project: "Project", real: tuple[str, ...], tables: tuple[Path, ...]
+    project: "InitResult", real: tuple[str, ...], tables: tuple[Path, ...]
 ) -> Iterator[tuple[str, ...]]:
     """Each is a sentence and its commands."""
     folder = project.spec.parent

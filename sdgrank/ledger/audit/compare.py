@@ -16,7 +16,7 @@ from sdgrank.ledger.audit.differences import (
     table_changes,
 )
 from sdgrank.ledger.audit.plain_table import read_plain
-from sdgrank.ledger.audit.result import Check, Finding, at_most
+from sdgrank.ledger.audit.result import AuditFinding, Check, at_most
 from sdgrank.ledger.contract.notes import to_notes
 from sdgrank.ranking.canonical import evaluations_hash, to_canonical
 from sdgrank.ranking.evaluations import Evaluations
@@ -106,7 +106,7 @@ def _spec(claim: Claim, file: Path | None) -> tuple[Spec | None, Check]:
     if not file:
         return None, _not_compared("Spec", "spec.yaml", "--spec")
     spec = _loaded(str(file), lambda: load_spec(file))
-    if isinstance(spec, Finding):
+    if isinstance(spec, AuditFinding):
         return None, Check("Spec", "", [spec])
     if spec.hash == claim.spec_hash:
         return spec, Check("Spec", f"{file} is the spec of {claim.source}")
@@ -125,7 +125,7 @@ def _table(
     name = listed(map(str, files), most=3)
     hashes = {it.table_hash for it in claim.rankings}
     table = _loaded(name, lambda: read_local(files, spec, hashes))
-    if isinstance(table, Finding):
+    if isinstance(table, AuditFinding):
         return None, Check("Evaluations", "", [table])
     local, findings = to_canonical(table, spec), []
     local_hash = hash_json(local)
@@ -136,15 +136,15 @@ def _table(
             findings += _differences("evaluations-differ", it.statement, name, it.source, sentences)
     if len(hashes) > 1:
         message = "The purposes rest on different tables. Audit each with its own, using --purpose."
-        findings.append(Finding("error", "evaluations-differ", message))
+        findings.append(AuditFinding("error", "evaluations-differ", message))
     if findings and not read_plain(files, spec):
         findings[0] = replace(findings[0], aside=_DETECTED)
     elif not findings and not _ranks_as(files, spec, local_hash):
         message = f"{name} is as recorded, but this release's `sdgrank rank` reads it otherwise."
-        findings.append(Finding("warning", "read-otherwise", message))
+        findings.append(AuditFinding("warning", "read-otherwise", message))
     for it in (it for it in claim.rankings if table.leaks and it.notes == {}):
         message = f"{name} has leak verdicts that {it.source} lacks. Record the evaluations again."
-        findings.append(Finding("warning", "verdicts-not-recorded", message, it.statement))
+        findings.append(AuditFinding("warning", "verdicts-not-recorded", message, it.statement))
     sources = listed(it.source for it in claim.rankings)
     cells = counted(len(table.labels) * len(table.values), "value")
     return table, Check("Evaluations", f"{name} has the {cells} of {sources}", findings)
@@ -169,11 +169,11 @@ def _ranking(
             return Check("Ranking", f"The local files give no ranking for {scope}", made=False)
         message = f"The local files give no ranking for {scope}."
         return Check(
-            "Ranking", "", [Finding("error", "ranking-differs", message, aside=str(error))]
+            "Ranking", "", [AuditFinding("error", "ranking-differs", message, aside=str(error))]
         )
     computed = result.to_canonical()["purposes"]
     findings = [
-        Finding(
+        AuditFinding(
             "error",
             "ranking-differs",
             f"For purpose {quoted(name)}, the local files give another ranking than {it.source}.",
@@ -190,22 +190,24 @@ def _ranking(
 
 def _differences(
     code: str, statement: int | None, name: str, source: str, sentences: Iterable[str]
-) -> list[Finding]:
+) -> list[AuditFinding]:
     details = tuple(at_most(MOST_DIFFERENCES, sentences))
     only_hash = ("Only a hash was saved, which does not tell what changed.",)
     return [
-        Finding("error", code, f"{name} differs from {source}.", statement, details or only_hash)
+        AuditFinding(
+            "error", code, f"{name} differs from {source}.", statement, details or only_hash
+        )
     ]
 
 
-def _loaded(name: str, load: Callable[[], Loaded]) -> Loaded | Finding:
+def _loaded(name: str, load: Callable[[], Loaded]) -> Loaded | AuditFinding:
     try:
         return load()
     except InputError as error:
         faults = "\n".join(at_most(_MOST_MOVES, str(error).splitlines()))
-        return Finding("error", "unreadable", f"{name} has faults.", aside=faults)
+        return AuditFinding("error", "unreadable", f"{name} has faults.", aside=faults)
 
 
 def _not_compared(check: str, usual: str, option: str) -> Check:
     message = f"There is no {usual} here to compare with the ledger. Name the file with {option}."
-    return Check(check, "", [Finding("warning", f"no-local-{check.lower()}", message)])
+    return Check(check, "", [AuditFinding("warning", f"no-local-{check.lower()}", message)])

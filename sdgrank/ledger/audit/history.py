@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, ordinal, quoted
 from sdgrank.ledger.audit.differences import note_changes, table_changes, winner_change
-from sdgrank.ledger.audit.result import Finding, at_most
+from sdgrank.ledger.audit.result import AuditFinding, at_most
 from sdgrank.ledger.client.pin import brief
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.decisions import winners
@@ -36,10 +36,10 @@ class History:
         self._latest: Statement | None = None  # the last evaluations, under whichever spec
         self._superseded: Statement | None = None  # the last under an earlier spec
         self._results: dict[str, tuple[Statement, list[str]]] = {}  # by purpose, with its winners
-        self._warnings: dict[str, deque[Finding]] = defaultdict(deque)
+        self._warnings: dict[str, deque[AuditFinding]] = defaultdict(deque)
         self._older: Counter[str] = Counter()
         self._last_older: dict[str, int | None] = {}
-        self._accepted: dict[Finding, tuple[str, int]] = {}
+        self._accepted: dict[AuditFinding, tuple[str, int]] = {}
         self._signed: dict[str, deque[int]] = defaultdict(
             lambda: deque(maxlen=_SIGNATURES_REMEMBERED)
         )
@@ -59,15 +59,15 @@ class History:
             case "audit" if statement.body["accepted"]:
                 self._note_acceptance(statement)
 
-    def warnings(self) -> list[Finding]:
+    def warnings(self) -> list[AuditFinding]:
         found = sorted(self._standing(), key=lambda it: it.statement or 0)
         return [replace(it, accepted=self._accepted_by(it)) for it in found]
 
-    def _standing(self) -> Iterator[Finding]:
+    def _standing(self) -> Iterator[AuditFinding]:
         for code, count in self._older.items():
             message = f"Up to statement {self._last_older[code]}, {counted(count, 'more warning')}"
             message += f" of the kind {code} arose. `sdgrank ledger log` lists the statements."
-            yield Finding("warning", f"earlier-{code}", message, self._last_older[code])
+            yield AuditFinding("warning", f"earlier-{code}", message, self._last_older[code])
         for warnings in self._warnings.values():
             yield from warnings
         yield from self._one_key()
@@ -149,7 +149,7 @@ class History:
         for it in (it for it in standing if it.id in statement.body["accepted"]):
             self._accepted[it] = statement.author, statement.position
 
-    def _accepted_by(self, warning: Finding) -> str:
+    def _accepted_by(self, warning: AuditFinding) -> str:
         if warning not in self._accepted:
             return ""
         key, position = self._accepted[warning]
@@ -162,12 +162,12 @@ class History:
             details = (f"The reason given: {quoted(reason, 300)}.", *details)
         message = f"In statement {statement.position}, {author} {message}"
         kept = self._warnings[code]
-        kept.append(Finding("warning", code, message, statement.position, details))
+        kept.append(AuditFinding("warning", code, message, statement.position, details))
         if len(kept) > MOST_OF_A_KIND:
             self._older[code] += 1
             self._last_older[code] = kept.popleft().statement
 
-    def _one_key(self) -> Iterator[Finding]:
+    def _one_key(self) -> Iterator[AuditFinding]:
         spec = self._replay.spec_statement
         for it in {it.position: it for it in self._replay.evaluations.values()}.values():
             if spec and it.author == spec.author:
@@ -175,9 +175,9 @@ class History:
                     f"One key, {self._replay.state.member(it.author)}, signed both the spec "
                     f"(statement {spec.position}) and the evaluations (statement {it.position})."
                 )
-                yield Finding("warning", "one-key", message, it.position)
+                yield AuditFinding("warning", "one-key", message, it.position)
 
-    def _compromised(self) -> Iterator[Finding]:
+    def _compromised(self) -> Iterator[AuditFinding]:
         for member in self._replay.members:
             since = member.compromised_since
             if since and (suspect := [at for at in self._signed[member.key] if at >= since]):
@@ -187,7 +187,7 @@ class History:
                     f"there on it signed {more}{'statement' if len(suspect) == 1 else 'statements'}"
                     f" {listed(map(str, suspect), most=20)}."
                 )
-                yield Finding("warning", "compromised-key", message, suspect[-1])
+                yield AuditFinding("warning", "compromised-key", message, suspect[-1])
 
 
 def _is_replaced(old: Json, new: Json) -> bool:

@@ -9,7 +9,7 @@ from sdgrank.core.phrases import counted, listed
 from sdgrank.ledger.audit.history import History
 from sdgrank.ledger.audit.pins import Pins, check_pins
 from sdgrank.ledger.audit.releases import Release, Releases
-from sdgrank.ledger.audit.result import Check, Finding, error_of
+from sdgrank.ledger.audit.result import AuditFinding, Check, error_of
 from sdgrank.ledger.client.replay import Replay, no_ledger
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
 from sdgrank.ledger.stores.sqlite import SqliteStore
@@ -24,11 +24,11 @@ class Integrity:
 
     checks: Sequence[Check]
     replay: Replay | None = None
-    warnings: Sequence[Finding] = ()
+    warnings: Sequence[AuditFinding] = ()
     releases: Sequence[Release] = ()
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[AuditFinding]:
         return [*(it for check in self.checks for it in check.findings), *self.warnings]
 
     @property
@@ -89,20 +89,20 @@ def _copies(longest: Replay, replays: Sequence[Replay]) -> Check:
     return Check("Copies", f"{listed(it.store.where for it in replays)} agree", findings)
 
 
-def _disagreement(longest: Replay, other: Replay) -> Finding | None:
+def _disagreement(longest: Replay, other: Replay) -> AuditFinding | None:
     ours, theirs = longest.state.head(), other.state.head()
     first, second = longest.store.where, other.store.where
     if not ours or not theirs:
-        return Finding("error", "copies-differ", f"{second} does not hold the ledger.")
+        return AuditFinding("error", "copies-differ", f"{second} does not hold the ledger.")
     if ours.ledger != theirs.ledger:
         message = f"{first} and {second} hold different ledgers: they differ at statement 1."
-        return Finding("error", "copies-differ", message, 1)
+        return AuditFinding("error", "copies-differ", message, 1)
     if _hash_at(longest, theirs.length) != theirs.hash:
         message = f"{first} and {second} have forked: they differ at statement {theirs.length}."
-        return Finding("error", "copies-differ", message, theirs.length)
+        return AuditFinding("error", "copies-differ", message, theirs.length)
     if theirs.length < ours.length:
         message = f"{second} ends at statement {theirs.length}, and {first} at {ours.length}."
-        return Finding("warning", "copy-behind", message, theirs.length)
+        return AuditFinding("warning", "copy-behind", message, theirs.length)
     return None
 
 
@@ -120,8 +120,8 @@ def _hash_at(replay: Replay, position: int) -> str | None:
     )
 
 
-def _sealed(replay: Replay) -> Iterator[Finding]:
+def _sealed(replay: Replay) -> Iterator[AuditFinding]:
     head = replay.state.head()
     if head and head.moved and isinstance(replay.store, SqliteStore):
         message = f"{replay.store.where} is sealed. The ledger goes on at {head.moved}."
-        yield Finding("warning", "moved", message)
+        yield AuditFinding("warning", "moved", message)

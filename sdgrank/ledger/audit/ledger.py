@@ -9,7 +9,7 @@ from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, comp
 from sdgrank.ledger.audit.integrity import check_integrity
 from sdgrank.ledger.audit.pins import Pins
 from sdgrank.ledger.audit.releases import check_releases
-from sdgrank.ledger.audit.result import Audit, Check, Finding
+from sdgrank.ledger.audit.result import Audit, AuditFinding, Check
 from sdgrank.ledger.client.recording import NO_SPEC, no_ranking
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.decisions import winners
@@ -64,11 +64,11 @@ def recorded_claim(replay: Replay, purposes: Sequence[str] = ()) -> Claim | None
 
 def _comparison(claim: Claim | None, files: LocalFiles) -> list[Check]:
     if not claim or not claim.spec:
-        return [Check("Ranking", "", [Finding("error", "no-ranking", NO_SPEC)])]
+        return [Check("Ranking", "", [AuditFinding("error", "no-ranking", NO_SPEC)])]
     *inputs, ranking = compare(claim, files)
     ranked = {name for it in claim.rankings for name in it.outcomes}
     if lacking := [it for it in files.purposes or claim.spec.purposes if it not in ranked]:
         severity: Severity = "error" if files.purposes or not ranked else "warning"
-        finding = Finding(severity, "no-ranking", str(no_ranking(lacking)), claim.statement)
+        finding = AuditFinding(severity, "no-ranking", str(no_ranking(lacking)), claim.statement)
         ranking = replace(ranking, findings=[*ranking.findings, finding])
     return [*inputs, ranking]

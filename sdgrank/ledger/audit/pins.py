@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from sdgrank.core.phrases import counted, listed
-from sdgrank.ledger.audit.result import Check, Finding, error_of
+from sdgrank.ledger.audit.result import AuditFinding, Check, error_of
 from sdgrank.ledger.client import pin
 from sdgrank.ledger.client.committed import Committed, committed_pins
 from sdgrank.ledger.client.dropped import ways_back
@@ -22,7 +22,7 @@ _MOST_FAULTS = 5
 class Pins:
     present: list[Pin] = field(default_factory=list)
     past: Committed = field(default_factory=Committed)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[AuditFinding] = field(default_factory=list)
 
     @property
     def all(self) -> list[Pin]:
@@ -44,7 +44,7 @@ def gather(own_copies: Sequence[Path] = ()) -> Pins:
     pins.past = committed_pins(pins.guide.ledger if pins.guide else None)
     message = f"Earlier versions of {pin.FILE} could not all be read from git."
     for why in pins.past.unread:
-        pins.findings.append(Finding("warning", "unread-history", message, aside=why))
+        pins.findings.append(AuditFinding("warning", "unread-history", message, aside=why))
     return pins
 
 
@@ -59,7 +59,7 @@ def check_pins(pins: Pins, replay: Replay) -> Check:
             "There is no pin, so this audit cannot rule out that the ledger's end was cut off, "
             "that it was rolled back or forked, or that it is another ledger altogether."
         )
-        return Check("Pins", "", [*findings, Finding("warning", "no-pin", message)])
+        return Check("Pins", "", [*findings, AuditFinding("warning", "no-pin", message)])
     sources = [it.source for it in pins.present]
     if past:
         sources.append(f"{counted(len(past), 'version')} of {pin.FILE} in git")
@@ -74,7 +74,7 @@ def check_pins(pins: Pins, replay: Replay) -> Check:
     return Check("Pins", f"The ledger extends {listed(sources)}{lag}", findings)
 
 
-def _faults(pins: Sequence[Pin], replay: Replay) -> Iterator[Finding]:
+def _faults(pins: Sequence[Pin], replay: Replay) -> Iterator[AuditFinding]:
     for it in pins:
         try:
             replay.check_pin(it)
@@ -83,7 +83,7 @@ def _faults(pins: Sequence[Pin], replay: Replay) -> Iterator[Finding]:
             yield replace(error_of(fault), aside=aside)
 
 
-def _orphans(pins: Pins, replay: Replay) -> Iterator[Finding]:
+def _orphans(pins: Pins, replay: Replay) -> Iterator[AuditFinding]:
     head = replay.state.head()
     orphans = (it for it in pins.past.orphans if head and it.ledger != head.ledger)
     for it in {it.ledger: it for it in orphans if not replay.is_abandoned(it)}.values():
@@ -92,4 +92,4 @@ def _orphans(pins: Pins, replay: Replay) -> Iterator[Finding]:
             "behind. This ledger may have taken its place."
         )
         aside = "An admin can sign that it is gone, with `sdgrank ledger abandon --reason TEXT`."
-        yield Finding("warning", "ledger-gone", message, aside=aside)
+        yield AuditFinding("warning", "ledger-gone", message, aside=aside)

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, quoted
-from sdgrank.ledger.audit.result import Check, Finding
-from sdgrank.ledger.client.evaluated import Evaluated, dangers
+from sdgrank.ledger.audit.result import AuditFinding, Check
+from sdgrank.ledger.client.recorded_table import RecordedTable, dangers
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.statement import Statement
 from sdgrank.ranking import leak_verdict
@@ -121,7 +121,7 @@ class Releases:
         )
 
     def _note_evaluations(self, statement: Statement) -> None:
-        table, rankings = Evaluated(statement), self._replay.rankings
+        table, rankings = RecordedTable(statement), self._replay.rankings
         outcomes = {name: it for name, it in rankings.items() if it["statement"] == table.position}
         ranked = {name: _ranked(it) for name, it in outcomes.items()}
         failed = {
@@ -179,7 +179,7 @@ class Releases:
 def check_releases(releases: Sequence[Release]) -> Check:
     withdrawn = sum(it.status == WITHDRAWN for it in releases)
     findings = [
-        Finding(
+        AuditFinding(
             "error",
             it.status,
             f"The release of {quoted(it.generator)} for purpose {quoted(it.purpose)} in statement "
@@ -195,7 +195,7 @@ def check_releases(releases: Sequence[Release]) -> Check:
     return Check("Releases", summary, findings[:_MOST_FAULTS])
 
 
-def _learn(known: _Known, table: Evaluated, generator: str) -> None:
+def _learn(known: _Known, table: RecordedTable, generator: str) -> None:
     leak, budget = table.leaks.get(generator), table.budgets.get(generator)
     if leak and (leak.finding is not leak_verdict.Finding.NOT_TESTED or not known.leak):
         known.leak = leak

@@ -12,7 +12,7 @@ INTEGRITY = ("Statements", "State", "Copies", "Pins")
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     """`aside` may quote a local file, so it is shown but never signed into a ledger."""
 
     severity: Severity
@@ -42,7 +42,7 @@ class Check:
 
     name: str
     summary: str
-    findings: Sequence[Finding] = ()
+    findings: Sequence[AuditFinding] = ()
     made: bool = True
     is_partial: bool = False
 
@@ -69,15 +69,15 @@ class Audit:
     """The generators in which a leak was found."""
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[AuditFinding]:
         return [finding for check in self.checks for finding in check.findings]
 
     @property
-    def errors(self) -> list[Finding]:
+    def errors(self) -> list[AuditFinding]:
         return [it for it in self.findings if it.severity == "error"]
 
     @property
-    def open_warnings(self) -> list[Finding]:
+    def open_warnings(self) -> list[AuditFinding]:
         return [it for it in self.findings if it.is_open_warning]
 
     @property
@@ -90,8 +90,8 @@ class Audit:
         return all(it.outcome != "failed" for it in self.checks if it.name in INTEGRITY)
 
 
-def error_of(fault: BrokenLedgerError) -> Finding:
-    return Finding("error", fault.code, fault.message, fault.statement)
+def error_of(fault: BrokenLedgerError) -> AuditFinding:
+    return AuditFinding("error", fault.code, fault.message, fault.statement)
 
 
 def at_most(most: int, sentences: Iterable[str]) -> Iterator[str]:

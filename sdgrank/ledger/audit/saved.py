@@ -15,7 +15,7 @@ from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.core.versions import check_format
 from sdgrank.ledger.audit import verdict
 from sdgrank.ledger.audit.compare import Claim, ClaimedRanking, LocalFiles, compare, read_local
-from sdgrank.ledger.audit.result import Audit, Check, Finding
+from sdgrank.ledger.audit.result import Audit, AuditFinding, Check
 from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ledger.contract.refusal import RefusalError
 from sdgrank.ranking.canonical import to_canonical
@@ -110,9 +110,9 @@ def _signed_verdict(file: Path, data: bytes) -> Audit:
     except RefusalError as refusal:
         raise InputError(f"{file} is not a valid verdict. {refusal.reason}") from None
     body = document["body"]
-    findings = [Finding(**it) for it in body["findings"]]
+    findings = [AuditFinding(**it) for it in body["findings"]]
     signer = f"Signed by the key {document['author']}, at {document['time']} by its own clock"
     said = f"The signer found {body['where']} {'' if body['consistent'] else 'not '}consistent"
     if not body["consistent"]:
-        findings.insert(0, Finding("error", "failed-verdict", f"{said}."))
+        findings.insert(0, AuditFinding("error", "failed-verdict", f"{said}."))
     return Audit(str(file), [Check("Signature", signer), Check("Verdict", said, findings)])

@@ -8,7 +8,7 @@ from sdgrank.core.canonical import Json, hash_bytes
 from sdgrank.core.errors import UsageError
 from sdgrank.core.files import write_new
 from sdgrank.core.phrases import quoted, suggestion
-from sdgrank.ledger.audit.result import Audit, Finding
+from sdgrank.ledger.audit.result import Audit, AuditFinding
 from sdgrank.ledger.client.pin import Pin, brief
 from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract import roles, schema, signed
@@ -66,7 +66,7 @@ def _named_warnings(audit: Audit, names: Sequence[str]) -> list[str]:
 
 
 def _accepting(audit: Audit, ids: Sequence[str], auditor: str) -> Audit:
-    def accepted(it: Finding) -> Finding:
+    def accepted(it: AuditFinding) -> AuditFinding:
         return replace(it, accepted=auditor) if it.is_open_warning and it.id in ids else it
 
     checks = [replace(it, findings=list(map(accepted, it.findings))) for it in audit.checks]

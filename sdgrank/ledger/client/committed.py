@@ -76,7 +76,9 @@ def _sorted_out(ledger: str | None) -> Committed:
     return found
 
 
-def _former_homes(here: PurePosixPath, changes: Iterable[git.Change]) -> Iterator[PurePosixPath]:
+def _former_homes(
+    here: PurePosixPath, changes: Iterable[git.FileChange]
+) -> Iterator[PurePosixPath]:
     homes = {here}
     for it in changes:
         if it.source and it.path.parent in homes:

@@ -6,8 +6,8 @@ from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.core.files import hash_path, line_end_hint
 from sdgrank.core.phrases import quoted
 from sdgrank.core.project import EVALUATIONS
-from sdgrank.ledger.client.evaluated import Evaluated, dangers
 from sdgrank.ledger.client.head_check import distrusting_state, pointed_to
+from sdgrank.ledger.client.recorded_table import RecordedTable, dangers
 from sdgrank.ledger.client.recording import ranking_in_force, recorded_spec
 from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract.decisions import check_choice
@@ -20,9 +20,9 @@ from sdgrank.tables.scores.read import read_evaluations
 
 def release(
     writer: Writer, file: Path, purpose: str, generator: str, reason: str
-) -> tuple[Receipt, Evaluated]:
+) -> tuple[Receipt, RecordedTable]:
     """Refuses a file that is not the one evaluated, and a known leak that has no reason."""
-    evaluated, sha256 = Evaluated(ranking_in_force(writer, purpose)), hash_path(file)
+    evaluated, sha256 = RecordedTable(ranking_in_force(writer, purpose)), hash_path(file)
     body = {
         "evaluations": evaluated.position,
         "purpose": purpose,

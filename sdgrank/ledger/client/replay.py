@@ -6,8 +6,8 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError, SdgrankError
 from sdgrank.core.phrases import quoted
 from sdgrank.core.versions import UpgradeError
-from sdgrank.ledger.client.evaluated import Evaluated
 from sdgrank.ledger.client.pin import Pin
+from sdgrank.ledger.client.recorded_table import RecordedTable
 from sdgrank.ledger.contract import apply as contract
 from sdgrank.ledger.contract.decisions import read_spec
 from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, BrokenLedgerError, RefusalError
@@ -32,7 +32,7 @@ class Replay:
         self.evaluations: dict[str, Statement] = {}  # by purpose
         self.last_audit: Statement | None = None
         self._marks = marks
-        self._evaluated: Evaluated | None = None
+        self._evaluated: RecordedTable | None = None
         self._values: dict[str, bytes] = {}
         self._written_by: dict[str, int] = {}
         self._stored: dict[str, bytes] | None = None
@@ -64,11 +64,11 @@ class Replay:
         if not self.length:
             raise no_ledger(self.store)
 
-    def evaluated(self, purpose: str) -> Evaluated:
+    def evaluated(self, purpose: str) -> RecordedTable:
         """What the evaluations in force for a purpose say of files and generators."""
         statement = self.evaluations[purpose]
         if not self._evaluated or self._evaluated.position != statement.position:
-            self._evaluated = Evaluated(statement)
+            self._evaluated = RecordedTable(statement)
         return self._evaluated
 
     def is_abandoned(self, pin: Pin) -> bool:

@@ -106,7 +106,9 @@ def learn(data: Data, roles: Roles) -> Encoded:
             known.append(distinct)
         elif it.kind is Kind.CATEGORICAL:
             vocabulary = Vocabulary.learn(cells)
-            it = replace(it, mended=it.mended or vocabulary.keeps_spellings_apart)
+            it = replace(
+                it, read_differently=it.read_differently or vocabulary.keeps_spellings_apart
+            )
             columns.append(Column(it.name, it.kind, vocabulary.labels))
             values.append(vocabulary.encode(cells)[0])
             known.append(vocabulary)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from sdgrank.metrics.confidence import Z, cautious_limits
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.cuts import Span, cuts_of, in_parts
 from sdgrank.metrics.encoding.joint import pair_counts
@@ -24,7 +25,6 @@ from sdgrank.metrics.encoding.weights import (
 )
 from sdgrank.metrics.fidelity.distortion import EVERYONE, Distortion, described
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
-from sdgrank.metrics.utility.shares import Z, cautious_limits
 
 FALSE_ALARMS = 0.01
 """How often at most a table of fresh real rows is said to distort any group."""

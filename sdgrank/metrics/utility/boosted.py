@@ -12,6 +12,7 @@ from scipy.special import ndtri
 
 from sdgrank.metrics.algorithms.boosting import Bins, binned, held_out_probabilities
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.confidence import Z
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.labels import people_among, people_counts
 from sdgrank.metrics.encoding.table import (
@@ -26,7 +27,6 @@ from sdgrank.metrics.encoding.table import (
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.roc import area_under_curve, auc_interval
 from sdgrank.metrics.utility.relatedness import FALSE_SIGNALS, is_related
-from sdgrank.metrics.utility.shares import Z
 from sdgrank.metrics.utility.task import PredictionTask
 
 _FEWEST_TO_TELL = 500

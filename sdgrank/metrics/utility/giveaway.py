@@ -55,7 +55,7 @@ def _errors(real: Table, index: int, known: np.typing.NDArray[np.bool_], classes
     errors = len(classes) - int(best.sum()) + int(np.count_nonzero(best == 1))
     if not real.columns[index].is_numeric:
         return errors
-    # A cut can mend only the errors within the one level that it falls in.
+    # A cut can fix only the errors within the one level that it falls in.
     wrong = np.bincount(cells // width, counts)[np.unique(cells // width)] - best
     level = np.unique(cells // width)[wrong.argmax()]
     if level == MISSING or errors - wrong.max() > LEFT_OVER * len(classes):

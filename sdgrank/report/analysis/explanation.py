@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from operator import mul
 
-from sdgrank.analysis.explain import Account, Duel, Explanation, Part, PurposeExplanation
+from sdgrank.analysis.explain import Account, Contribution, Duel, Explanation, PurposeExplanation
 from sdgrank.analysis.skill import Skill, anchor_values, skills
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.canonical import Json
@@ -159,7 +159,7 @@ def _anchors(outcome: Outcome, metric: MetricSpec) -> str:
 
 
 def _field(accounts: tuple[Account, ...], shown: ScoreFormat) -> TableBlock:
-    def extreme(parts: tuple[Part, ...], sign: int) -> str:
+    def extreme(parts: tuple[Contribution, ...], sign: int) -> str:
         part = max(parts, key=lambda it: sign * float(it.above_average))
         amount, decimals = float(shown.amount(part.above_average)), 1 if shown.is_scale else 3
         return f"{part.metric} {amount:+.{decimals}f}" if sign * amount > 0 else "nothing"
@@ -225,7 +225,7 @@ def _duel(duel: Duel, shown: ScoreFormat) -> Json:
     }
 
 
-def _part(part: Part) -> Json:
+def _part(part: Contribution) -> Json:
     return {
         "value": None if part.value is None else float(part.value),
         "place": float(part.place),

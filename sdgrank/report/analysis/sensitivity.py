@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from sdgrank.analysis.sensitivity.bootstrap import CONFIDENCE, RESAMPLES, Interval
+from sdgrank.analysis.sensitivity.bootstrap import CONFIDENCE, RESAMPLES, BootstrapInterval
 from sdgrank.analysis.sensitivity.flips import Flip
 from sdgrank.analysis.sensitivity.rivals import Reversal
 from sdgrank.analysis.sensitivity.robustness import Robustness, Sensitivity
@@ -116,7 +116,7 @@ def _reversals(reversals: tuple[Reversal, ...], size: int) -> Iterator[Block]:
     yield from left_out(len(reversals), _MOST_LISTED)
 
 
-def _intervals(found: Robustness, intervals: Mapping[str, Interval]) -> TableBlock:
+def _intervals(found: Robustness, intervals: Mapping[str, BootstrapInterval]) -> TableBlock:
     shown, scores = score_format(found.outcome), score_texts(found.outcome)
     decimals = 1 if shown.is_scale else 3
     rows = [

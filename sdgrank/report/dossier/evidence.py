@@ -35,7 +35,7 @@ _SEVERAL_RUNS = (
 )
 
 
-class Bar(NamedTuple):
+class Gauge(NamedTuple):
     generator: str
     value: str
     share: float | None
@@ -50,7 +50,7 @@ class MetricRow(NamedTuple):
     name: str
     title: str
     explanation: str
-    bars: Sequence[Bar]
+    bars: Sequence[Gauge]
     rivals: Sequence[float]
     ends: tuple[str, str] | None
     is_anchored: bool
@@ -188,7 +188,7 @@ def _row(measured: Measurement, names: Sequence[str]) -> MetricRow:
         measured.name,
         glossary.title(measured),
         glossary.explanation(measured),
-        [Bar(it, _value(measured, it), shares.get(it)) for it in names],
+        [Gauge(it, _value(measured, it), shares.get(it)) for it in names],
         sorted({round(it, 3) for name, it in shares.items() if name not in names}),
         ends,
         measured.is_anchored and not is_risk,
@@ -204,5 +204,5 @@ def _value(measured: Measurement, generator: str) -> str:
     return figure(value, 3) + ("" if low == high else f" ({low} to {high})")
 
 
-def _cell(bar: Bar, is_anchored: bool) -> str:
+def _cell(bar: Gauge, is_anchored: bool) -> str:
     return f"{bar.share:.0%}: {bar.value}" if is_anchored and bar.share is not None else bar.value

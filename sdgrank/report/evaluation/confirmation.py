@@ -6,12 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.phrases import counted, listed, percent
-from sdgrank.evaluation.check import FITTED_TOLERANCE, TOLERANCE, Check, Difference
+from sdgrank.evaluation.check import FITTED_TOLERANCE, TOLERANCE, Confirmation, Difference
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.markup import json_text
 
 
-def to_terminal(check: Check) -> RenderableType:
+def to_terminal(check: Confirmation) -> RenderableType:
     agreed = f"{counted(check.agreed, 'value')} of {check.file} computed again and found equal"
     if check.confirmed:
         parts: list[RenderableType] = [Text.assemble(("Confirmed: ", terminal.GOOD), f"{agreed}.")]
@@ -33,7 +33,7 @@ def to_terminal(check: Check) -> RenderableType:
     return terminal.sections([*parts, Text(tolerances, terminal.QUIET)])
 
 
-def to_json(check: Check) -> str:
+def to_json(check: Confirmation) -> str:
     def tolerance(bounds: tuple[float, float]) -> dict[str, float]:
         return {"absolute": bounds[0], "relative": bounds[1]}
 

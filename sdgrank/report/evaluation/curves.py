@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sdgrank.core.phrases import quoted
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.report.evaluation.measured import Names, by_entry
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.evaluation.measured import OnlyGenerators, by_entry
+from sdgrank.report.toolkit.axis import ChartAxis
 from sdgrank.report.toolkit.blocks import Section, TableBlock
 
 EXPLANATION = (
@@ -28,12 +28,12 @@ class Curves:
     synthetic: Mapping[str, Sequence[float]]
 
     @property
-    def time_axis(self) -> Axis:
-        return Axis.covering(min(0, self.times[0]), self.times[-1], 4)
+    def time_axis(self) -> ChartAxis:
+        return ChartAxis.covering(min(0, self.times[0]), self.times[-1], 4)
 
     @property
-    def share_axis(self) -> Axis:
-        return Axis.covering(
+    def share_axis(self) -> ChartAxis:
+        return ChartAxis.covering(
             min(0.9, self.real[-1], *(it[-1] for it in self.synthetic.values())), 1
         )
 
@@ -44,7 +44,7 @@ class Curves:
         return " ".join(f"{1000 * across.at(x):.0f},{1000 * (1 - up.at(y)):.0f}" for x, y in pairs)
 
 
-def survival_curves(evaluation: Evaluation, names: Names = None) -> list[Curves]:
+def survival_curves(evaluation: Evaluation, names: OnlyGenerators = None) -> list[Curves]:
     """Leaves out an analysis with too few events to publish any point."""
     found = []
     for name, tables in by_entry(evaluation, "curves", names).items():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sdgrank.core.phrases import quoted
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.report.evaluation.measured import Names, by_entry
+from sdgrank.report.evaluation.measured import OnlyGenerators, by_entry
 from sdgrank.report.toolkit.blocks import Block, Section, TableBlock, note
 
 EXPLANATION = (
@@ -24,7 +24,7 @@ _PLOT_WIDTH = 25
 _LARGEST_EXPONENT = 700
 
 
-class Estimate(NamedTuple):
+class TermEstimate(NamedTuple):
     """On the model's own scale, where 0 is no effect."""
 
     estimate: float
@@ -37,8 +37,8 @@ class Estimate(NamedTuple):
 @dataclass(frozen=True)
 class Term:
     name: str
-    real: Estimate
-    synthetic: Mapping[str, Estimate | None]
+    real: TermEstimate
+    synthetic: Mapping[str, TermEstimate | None]
     """None where a table lacks this rare category, or its outcome never varies there."""
     is_ratio: bool
 
@@ -65,7 +65,7 @@ class Term:
         is_plain = decimals <= 7 and abs(shown) < 1e7 and (shown >= 0.01 or not self.is_ratio)
         return f"{shown:.{decimals}f}" if is_plain else f"{shown:.3g}"
 
-    def text(self, found: Estimate | None) -> str:
+    def text(self, found: TermEstimate | None) -> str:
         if found is None:
             return "none"
         return (
@@ -122,7 +122,7 @@ class Forest:
         )
 
 
-def forests(evaluation: Evaluation, names: Names = None) -> list[Forest]:
+def forests(evaluation: Evaluation, names: OnlyGenerators = None) -> list[Forest]:
     return [_forest(name, it) for name, it in by_entry(evaluation, "analyses", names).items()]
 
 
@@ -131,7 +131,7 @@ def _forest(name: str, tables: Mapping[str, Any]) -> Forest:
     terms = [
         Term(
             coefficient["name"],
-            Estimate(**coefficient["real"]),
+            TermEstimate(**coefficient["real"]),
             {table: _estimate(it["coefficients"][at]["synthetic"]) for table, it in tables.items()},
             is_ratio=first["model"] != "linear",
         )
@@ -141,14 +141,14 @@ def _forest(name: str, tables: Mapping[str, Any]) -> Forest:
     return Forest(name, model, first["outcome"], measure, list(tables), terms)
 
 
-def _estimate(entry: Mapping[str, Any] | None) -> Estimate | None:
-    return None if entry is None else Estimate(**entry)
+def _estimate(entry: Mapping[str, Any] | None) -> TermEstimate | None:
+    return None if entry is None else TermEstimate(**entry)
 
 
 def estimates_table(forest: Forest, keys: Mapping[str, str], *, intervals: bool) -> TableBlock:
     """A column a table, with a star where the conclusion changes. `keys` names the tables."""
 
-    def cell(term: Term, found: Estimate | None, change: str = "") -> str:
+    def cell(term: Term, found: TermEstimate | None, change: str = "") -> str:
         text = term.figure(found.estimate) if found and not intervals else term.text(found)
         return "*" * bool(change) + text
 
@@ -196,7 +196,7 @@ def text_plot(forest: Forest, keys: Mapping[str, str]) -> TableBlock:
     return TableBlock(headers, [line for term in forest.terms for line in lines(term)])
 
 
-def _drawn(term: Term, found: Estimate) -> str:
+def _drawn(term: Term, found: TermEstimate) -> str:
     estimate, low, high, none = (round(term.at(it) * (_PLOT_WIDTH - 1)) for it in (*found[:3], 0))
     # A plain space would let the terminal break the line there.
     marks = ["─" if low <= at <= high else "\N{NO-BREAK SPACE}" for at in range(_PLOT_WIDTH)]

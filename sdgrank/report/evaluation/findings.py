@@ -5,7 +5,7 @@ from typing import Any
 
 from sdgrank.core.phrases import listed, percent, quoted
 from sdgrank.evaluation.result import Evaluation
-from sdgrank.report.evaluation.measured import Names, by_entry, details_with
+from sdgrank.report.evaluation.measured import OnlyGenerators, by_entry, details_with
 from sdgrank.report.toolkit.blocks import Section, TableBlock, note
 
 DISTORTIONS_TITLE = "Who is misrepresented most?"
@@ -14,7 +14,7 @@ RULES_TITLE = "Rows that break a rule"
 _DISTORTIONS_SHOWN = 3
 
 
-def distortions(evaluation: Evaluation, names: Names = None) -> dict[str, list[str]]:
+def distortions(evaluation: Evaluation, names: OnlyGenerators = None) -> dict[str, list[str]]:
     """By table, sentences on its worst groups, the worst first. Empty where none was found."""
     return {
         name: [_within(details) + it["text"] for it in details["distortions"]]
@@ -28,7 +28,7 @@ def _within(details: Mapping[str, Any]) -> str:
 
 
 def distortion_sections(
-    evaluation: Evaluation, keys: Mapping[str, str], names: Names = None
+    evaluation: Evaluation, keys: Mapping[str, str], names: OnlyGenerators = None
 ) -> list[Section]:
     lines = [
         (keys[table] * (not at), sentence)
@@ -51,7 +51,11 @@ def broken_rules(evaluation: Evaluation, table: str) -> list[str]:
 
 
 def rule_sections(
-    evaluation: Evaluation, keys: Mapping[str, str], names: Names = None, *, conditions: bool = True
+    evaluation: Evaluation,
+    keys: Mapping[str, str],
+    names: OnlyGenerators = None,
+    *,
+    conditions: bool = True,
 ) -> list[Section]:
     rules = by_entry(evaluation, "rules", names)
     tables = list(dict.fromkeys(table for each in rules.values() for table in each))

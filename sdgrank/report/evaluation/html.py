@@ -14,7 +14,7 @@ from sdgrank.report import leaks
 from sdgrank.report.evaluation import curves, estimates, findings, standing
 from sdgrank.report.grid import short
 from sdgrank.report.toolkit import page
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.toolkit.axis import ChartAxis
 
 _LABEL_ROOM = 30
 """The characters that fit under a histogram."""
@@ -106,7 +106,7 @@ def _histograms(each: Mapping[str, Distribution], *, thin: bool) -> Histograms:
     ticks = [((n + 1) / (len(labels) + 1), label) for n, label in enumerate(labels) if label]
     choices = [ticks[first::every] for first in range(min(every, len(ticks)))]
     roundest = max(choices, key=lambda some: fmean(label.count("0") for _, label in some))
-    return Histograms(each, Axis.covering(0, highest or 1).ticks[-1], roundest)
+    return Histograms(each, ChartAxis.covering(0, highest or 1).ticks[-1], roundest)
 
 
 def _models(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, BarTable]:

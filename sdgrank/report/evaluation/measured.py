@@ -6,11 +6,13 @@ from typing import Any
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.standing import measured_rows
 
-Names = Collection[str] | None
+OnlyGenerators = Collection[str] | None
 """The synthetic tables to report on, or None for all."""
 
 
-def details_with(evaluation: Evaluation, key: str, names: Names) -> Iterator[tuple[str, Any]]:
+def details_with(
+    evaluation: Evaluation, key: str, names: OnlyGenerators
+) -> Iterator[tuple[str, Any]]:
     """Each table's name with the details of every metric that has that key."""
     for row in measured_rows(evaluation):
         for request in evaluation.requests if names is None or row.name in names else ():
@@ -19,7 +21,7 @@ def details_with(evaluation: Evaluation, key: str, names: Names) -> Iterator[tup
                 yield row.name, details
 
 
-def by_entry(evaluation: Evaluation, key: str, names: Names) -> dict[str, dict[str, Any]]:
+def by_entry(evaluation: Evaluation, key: str, names: OnlyGenerators) -> dict[str, dict[str, Any]]:
     """For a detail with an entry for each analysis or rule: by entry, and then by table."""
     found: dict[str, dict[str, Any]] = {}
     for table, details in details_with(evaluation, key, names):

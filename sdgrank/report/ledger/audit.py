@@ -8,7 +8,7 @@ from rich.text import Text
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed
-from sdgrank.ledger.audit.result import Audit, Check, Finding
+from sdgrank.ledger.audit.result import Audit, AuditFinding, Check
 from sdgrank.ledger.client.pin import brief
 from sdgrank.report.ledger import roles
 from sdgrank.report.toolkit import blocks, terminal
@@ -94,12 +94,12 @@ def _entries(check: Check) -> Iterator[RenderableType]:
             yield terminal.bullets(notes)
 
 
-def _notes(finding: Finding) -> list[str]:
+def _notes(finding: AuditFinding) -> list[str]:
     accepted = [f"Accepted by {finding.accepted}."] if finding.accepted else []
     return [*finding.details, *finding.aside.splitlines(), *accepted]
 
 
-def _json_finding(finding: Finding) -> Json:
+def _json_finding(finding: AuditFinding) -> Json:
     return {
         "severity": finding.severity,
         "code": finding.code,

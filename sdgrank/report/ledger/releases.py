@@ -6,7 +6,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import quoted
 from sdgrank.ledger.audit.releases import Release
 from sdgrank.ledger.audit.verification import Verification
-from sdgrank.ledger.client.evaluated import budget_sentence, dangers
+from sdgrank.ledger.client.recorded_table import budget_sentence, dangers
 from sdgrank.ranking.evaluations import Budget
 from sdgrank.ranking.leak_verdict import LeakVerdict
 from sdgrank.report.ledger.statements import clock_time

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sdgrank.ranking.result import Outcome, Standing
 from sdgrank.ranking.scale import FULL_POINTS
 from sdgrank.report.ranking.scores import score_format, score_texts
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.toolkit.axis import ChartAxis
 from sdgrank.spec.model import Spec
 
 
@@ -29,10 +29,10 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Bars:
+class StackedBars:
     """Borda points of undesired metrics stack to the left of zero, and all else to the right."""
 
-    axis: Axis
+    axis: ChartAxis
     rows: Sequence[Bar]
 
 
@@ -46,14 +46,14 @@ def by_indicator(spec: Spec, metrics: Sequence[str]) -> list[str]:
     return sorted(metrics, key=lambda name: order.index(spec.metrics[name].indicator))
 
 
-def stacked_bars(spec: Spec, outcome: Outcome) -> Bars:
+def stacked_bars(spec: Spec, outcome: Outcome) -> StackedBars:
     metrics = by_indicator(spec, [name for name, weight in outcome.weights.items() if weight])
     order = indicators(spec)
     colours = [order.index(spec.metrics[name].indicator) for name in metrics]
     shown = score_format(outcome)
     columns = [shown.contributions(it, outcome.weights[it], outcome.points[it]) for it in metrics]
     amounts = dict(zip(outcome.generators, zip(*columns, strict=True), strict=True))
-    axis = Axis.covering(
+    axis = ChartAxis.covering(
         min(sum(it for it in row if it < 0) for row in amounts.values()),
         FULL_POINTS
         if shown.is_scale
@@ -72,4 +72,4 @@ def stacked_bars(spec: Spec, outcome: Outcome) -> Bars:
             )
             left, right = (left, right + width) if amount > 0 else (left - width, right)
         rows.append(Bar(standing, score, segments))
-    return Bars(axis, rows)
+    return StackedBars(axis, rows)

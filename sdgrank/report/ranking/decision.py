@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdgrank.analysis.skill import is_weak, lacks_skill
 from sdgrank.core.phrases import counted, figure, listed
-from sdgrank.ranking.chance import Evidence
+from sdgrank.ranking.chance import ChanceBasis
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.ranking.result import Outcome
@@ -69,7 +69,9 @@ def first_place(outcome: Outcome) -> str:
     if len(outcome.ranking) == 1:
         return f"{winners[0]} is the only generator that qualifies."
     if call := outcome.close_call:
-        evidence = "the runs vary" if call.evidence is Evidence.RUNS else "the values are uncertain"
+        evidence = (
+            "the runs vary" if call.evidence is ChanceBasis.RUNS else "the values are uncertain"
+        )
         return (
             f"{winners[0]} and {call.runner_up} are too close to call. {winners[0]} ranks first, "
             f"but {evidence} by more than its lead."

@@ -12,7 +12,7 @@ from sdgrank.ranking.result import Outcome, Result
 from sdgrank.ranking.scale import FULL_POINTS
 from sdgrank.report.ranking.scores import score_format
 from sdgrank.report.ranking.trade_off import Box
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.toolkit.axis import ChartAxis
 from sdgrank.report.toolkit.blocks import TableBlock
 
 TITLE = "Usefulness against epsilon"
@@ -62,11 +62,11 @@ def _plot(outcome: Outcome, cost: PrivacyCost) -> EpsilonPlot:
     powers = [float(it.epsilon.log10()) for it in settings]
     first = floor(min(powers))
     step = ceil((ceil(max(powers)) - first) / _MOST_TICKS) or 1
-    across = Axis(tuple(range(first, max(ceil(max(powers)), first + 1) + step, step)))
+    across = ChartAxis(tuple(range(first, max(ceil(max(powers)), first + 1) + step, step)))
     is_scale = score_format(outcome).is_scale
     highest = max(it.usefulness for it in settings)
     highest = max(highest, cost.unprotected[1]) if cost.unprotected else highest
-    up = Axis.covering(0, FULL_POINTS if is_scale else float(highest))
+    up = ChartAxis.covering(0, FULL_POINTS if is_scale else float(highest))
 
     def left(power: float) -> float:
         return round(FRAME.left + across.at(power) * (FRAME.right - FRAME.left), 1)

@@ -15,7 +15,7 @@ from sdgrank.ranking.result import Outcome, Result
 from sdgrank.report import leaks
 from sdgrank.report.analysis import explanation, robustness
 from sdgrank.report.ranking import decision, epsilon, heat, obstacles, privacy, trade_off, wording
-from sdgrank.report.ranking.bars import Bars, indicators, stacked_bars
+from sdgrank.report.ranking.bars import StackedBars, indicators, stacked_bars
 from sdgrank.report.ranking.scores import score_format, score_texts
 from sdgrank.report.ranking.summary import leak_marks
 from sdgrank.report.toolkit.page import render
@@ -42,7 +42,7 @@ class _Chapter:
     robustness: Robustness
     duel: str
     top_score: str
-    bars: Bars | None
+    bars: StackedBars | None
     values: Sequence[heat.Heat]
     win_shares: dict[str, list[float]]
     other_contenders: int

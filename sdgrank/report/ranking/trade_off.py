@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sdgrank.analysis.trade_off import TradeOff
 from sdgrank.ranking.scale import FULL_POINTS
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.toolkit.axis import ChartAxis
 
 
 class Box(NamedTuple):
@@ -59,7 +59,7 @@ def plot(trade_off: TradeOff, winners: Collection[str], *, is_scale: bool = Fals
     # The whole of a scale is shown, so that a small difference looks small.
     ends = (0, FULL_POINTS) if is_scale else ()
     points = ([*map(float, it), *ends] for it in zip(*spots, strict=True))
-    across, up = (Axis.covering(min(it), max(it)) for it in points)
+    across, up = (ChartAxis.covering(min(it), max(it)) for it in points)
 
     def left(value: Fraction | float) -> float:
         return round(FRAME.left + across.at(float(value)) * (FRAME.right - FRAME.left), 1)

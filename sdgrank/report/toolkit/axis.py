@@ -5,11 +5,11 @@ from math import ceil, floor, log10
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     ticks: tuple[float, ...]
 
     @classmethod
-    def covering(cls, low: float, high: float, most_steps: int = 5) -> "Axis":
+    def covering(cls, low: float, high: float, most_steps: int = 5) -> "ChartAxis":
         span = high - low or abs(high) or 1
         power = 10.0 ** floor(log10(span / most_steps))
         step = next(it * power for it in (1, 2, 5, 10, 20) if it * power * most_steps >= span)

@@ -77,7 +77,7 @@ def _renderable(block: Block) -> RenderableType:
     if isinstance(block, Bullets):
         body = terminal.bullets(block.items, block.style)
     else:
-        body = terminal.PlainTable(block.headers, block.rows, block.align)
+        body = terminal.StringTable(block.headers, block.rows, block.align)
     return Group(Text(block.title, "bold"), body) if block.title else body
 
 

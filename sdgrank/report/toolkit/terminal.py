@@ -58,7 +58,7 @@ def bullets(items: Iterable[str], style: str = "") -> Table:
 
 
 @dataclass(frozen=True)
-class PlainTable:
+class StringTable:
     """A `table` of strings. Rich lays out every cell alone, which is slow unless one must wrap."""
 
     headers: Sequence[str]

@@ -40,7 +40,7 @@ _WITH_UNIT = re.compile(r"-?\d[\d.,]* (\D{1,12})")
 
 
 @dataclass(frozen=True)
-class Reading:
+class TypedColumn:
     typing: Typing
     numbers: Floats | None = None
     """The values, if they are numbers or dates."""
@@ -49,10 +49,15 @@ class Reading:
     """Of any other column, so that its distinct values are found only once."""
 
     @classmethod
-    def of(cls, typing: Typing, parsed: Parsed, cells: Cells) -> "Reading":
+    def of(cls, typing: Typing, parsed: Parsed, cells: Cells) -> "TypedColumn":
         refuse_bad_cells(parsed, typing.kind, cells)
-        mended = typing.mended or parsed.latest_year is not None
-        found = replace(typing, format=parsed.format, latest_year=parsed.latest_year, mended=mended)
+        read_differently = typing.read_differently or parsed.latest_year is not None
+        found = replace(
+            typing,
+            format=parsed.format,
+            latest_year=parsed.latest_year,
+            read_differently=read_differently,
+        )
         return cls(found, parsed.values)
 
 
@@ -65,7 +70,7 @@ class Guess:
         self._is_named = cells.name in (*roles.measured, roles.order)
         self._latest_year = roles.latest_year.get(cells.name)
 
-    def reading(self) -> Reading:
+    def reading(self) -> TypedColumn:
         cells = self._cells
         if cells.array.null_count == len(cells.array):
             return self._as(Kind.CATEGORICAL, "all blank")
@@ -77,10 +82,10 @@ class Guess:
             return self._as(Kind.IDENTIFIER, "row labels")
         return self._as_numbers() or self._as_times() or self._as_words()
 
-    def _as(self, kind: Kind, why: str, *, mended: bool = False) -> Reading:
-        return Reading(Typing(self._cells.name, kind, why, mended=mended))
+    def _as(self, kind: Kind, why: str, *, read_differently: bool = False) -> TypedColumn:
+        return TypedColumn(Typing(self._cells.name, kind, why, read_differently=read_differently))
 
-    def _as_numbers(self) -> Reading | None:
+    def _as_numbers(self) -> TypedColumn | None:
         cells = self._cells
         if not may_be_numbers(cells):
             return None
@@ -101,7 +106,7 @@ class Guess:
         digits = r"\d*" if is_whole or len(distinct) > counts.sum() / 2 else r"[\d.]*"
         if cells.declared and matches(cells.distinct, digits).all():
             return self._as_words("stored as text or categories")
-        reading = Reading.of(Typing(cells.name, Kind.NUMERIC, "numbers"), parsed, cells)
+        reading = TypedColumn.of(Typing(cells.name, Kind.NUMERIC, "numbers"), parsed, cells)
         if not len(distinct):
             return reading
         if self._is_target and len(distinct) <= (FEW if is_whole else 2):
@@ -113,12 +118,14 @@ class Guess:
             return replace(self._identifier(sign), numbers=parsed.values)
         is_binary = set(distinct[:3]) <= {0, 1} or (len(distinct) == 2 and counts.sum() > FEW)
         if is_binary:
-            return self._as(Kind.CATEGORICAL, "two values", mended=True)
+            return self._as(Kind.CATEGORICAL, "two values", read_differently=True)
         # Release 0.1.0 took some columns that never repeat for identifiers, by their names.
         never_repeats = FEW < len(distinct) == counts.sum()
-        return replace(reading, typing=replace(reading.typing, mended=bool(never_repeats)))
+        return replace(
+            reading, typing=replace(reading.typing, read_differently=bool(never_repeats))
+        )
 
-    def _as_digit_dates(self, distinct: Floats) -> Reading | None:
+    def _as_digit_dates(self, distinct: Floats) -> TypedColumn | None:
         """`20240903`, `03092024` or HL7's `20240903141500`, if every value is a date."""
         for (low, high), formats in _DIGIT_DATES.items():
             if len(distinct) <= 2 or distinct[0] < low or distinct[-1] > high:
@@ -127,11 +134,13 @@ class Guess:
                 first = read_dates(self._cells.head(50), formats, None)
                 if first.unread is None:
                     parsed = read_dates(self._cells, None, None)
-                    typing = Typing(self._cells.name, Kind.DATE, "dates as digits", mended=True)
-                    return Reading.of(typing, parsed, self._cells)
+                    typing = Typing(
+                        self._cells.name, Kind.DATE, "dates as digits", read_differently=True
+                    )
+                    return TypedColumn.of(typing, parsed, self._cells)
         return None
 
-    def _as_times(self) -> Reading | None:
+    def _as_times(self) -> TypedColumn | None:
         cells = self._cells
         if may_be_durations(cells):
             return self._nearly(Kind.NUMERIC, "durations, in seconds", read_durations(cells))
@@ -140,14 +149,14 @@ class Guess:
             return self._nearly(Kind.DATE, "dates or times", parsed)
         return None
 
-    def _nearly(self, kind: Kind, why: str, parsed: Parsed) -> Reading | None:
+    def _nearly(self, kind: Kind, why: str, parsed: Parsed) -> TypedColumn | None:
         """A few stray words must not quietly turn a measurement into hundreds of categories."""
         cells = self._cells
         is_plain = not cells.is_text or all(map(_PLAIN_ISO.fullmatch, cells.sample))
         why += f", with two-digit years up to {parsed.latest_year}" * bool(parsed.latest_year)
-        typing = Typing(cells.name, kind, why, mended=bool(parsed.format) or not is_plain)
+        typing = Typing(cells.name, kind, why, read_differently=bool(parsed.format) or not is_plain)
         if parsed.unread is None:
-            return Reading.of(typing, parsed, cells)
+            return TypedColumn.of(typing, parsed, cells)
         unread, present = int(parsed.unread.sum()), len(cells.present)
         if present <= FEW or unread > max(present / 10, _MOST_MISSING_SPELLINGS):
             return None
@@ -156,9 +165,9 @@ class Guess:
         if unread <= _MOST_MISSING_SPELLINGS and matches(words, MISSING_MARKERS).all():
             typing = replace(typing, missing=tuple(sorted(words.to_pylist())))
             parsed = replace(parsed, unread=None)
-        return Reading.of(typing, parsed, cells)
+        return TypedColumn.of(typing, parsed, cells)
 
-    def _as_words(self, why: str = "") -> Reading:
+    def _as_words(self, why: str = "") -> TypedColumn:
         cells = self._cells
         refuse_formula_errors(cells)
         seldom_repeat = len(cells.present) > max(FEW, cells.counts[~cells.is_missing].sum() / 4)
@@ -174,11 +183,11 @@ class Guess:
                 return self._identifier(sign)
         is_truth = {text.lower() for text in cells.sample} == {"true", "false"}
         plain = "true or false" if is_truth else "words"
-        return self._as(Kind.CATEGORICAL, why or plain, mended=bool(why or seldom_repeat))
+        return self._as(Kind.CATEGORICAL, why or plain, read_differently=bool(why or seldom_repeat))
 
-    def _identifier(self, sign: Sign) -> Reading:
-        typing = self._as(Kind.IDENTIFIER, sign.why, mended=bool(sign.is_new)).typing
-        return Reading(replace(typing, is_key=bool(sign.is_key)), sign=sign)
+    def _identifier(self, sign: Sign) -> TypedColumn:
+        typing = self._as(Kind.IDENTIFIER, sign.why, read_differently=bool(sign.is_new)).typing
+        return TypedColumn(replace(typing, is_key=bool(sign.is_key)), sign=sign)
 
 
 def _are_row_labels(cells: Cells) -> bool:

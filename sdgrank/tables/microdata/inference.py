@@ -10,7 +10,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.tables.microdata.column import Cells
 from sdgrank.tables.microdata.data import Data
-from sdgrank.tables.microdata.guess import Guess, Reading
+from sdgrank.tables.microdata.guess import Guess, TypedColumn
 from sdgrank.tables.microdata.identifiers import has_traits
 from sdgrank.tables.microdata.names import Hint, hint_in
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing
@@ -37,7 +37,7 @@ class Faults:
             raise InputError("\n".join(self._messages))
 
 
-def read_columns(data: Data, roles: Roles) -> list[Reading]:
+def read_columns(data: Data, roles: Roles) -> list[TypedColumn]:
     """`roles` must spell the columns as the table does."""
     readings, faults = _read_all(data, roles)
     guessed = {it.typing.name: it.typing.missing for it in readings if it.typing.missing}
@@ -49,13 +49,13 @@ def read_columns(data: Data, roles: Roles) -> list[Reading]:
         for at, it in enumerate(readings):
             if found := guessed.get(it.typing.name):
                 why = f"{it.typing.why}, with {listed(map(quoted, found))} as missing"
-                typing = replace(it.typing, why=why, missing=found, mended=True)
+                typing = replace(it.typing, why=why, missing=found, read_differently=True)
                 readings[at] = replace(it, typing=typing)
     faults.raise_any()
     return _with_person(readings, data, roles)
 
 
-def _read_all(data: Data, roles: Roles) -> tuple[list[Reading], Faults]:
+def _read_all(data: Data, roles: Roles) -> tuple[list[TypedColumn], Faults]:
     readings, faults = [], Faults()
     for name in data.table.column_names:
         with faults.gathered():
@@ -66,7 +66,7 @@ def _read_all(data: Data, roles: Roles) -> tuple[list[Reading], Faults]:
     return readings, faults
 
 
-def _read(cells: Cells, data: Data, roles: Roles) -> Reading:
+def _read(cells: Cells, data: Data, roles: Roles) -> TypedColumn:
     name, format_ = cells.name, roles.formats.get(cells.name)
     kind = _told_kind(name, roles)
     if kind is None:
@@ -76,12 +76,12 @@ def _read(cells: Cells, data: Data, roles: Roles) -> Reading:
         if format_ and kind_of_format(format_) is not kind:
             raise InputError(f"{cells.place} is {kind}, so its format cannot be {quoted(format_)}.")
         typing = replace(typing, format=format_, latest_year=roles.latest_year.get(name))
-        return Reading.of(typing, read_values(typing, cells, data), cells)
+        return TypedColumn.of(typing, read_values(typing, cells, data), cells)
     if kind in (Kind.IDENTIFIER, Kind.IGNORED) and not roles.person:
         # An ignored column may be one that cannot be read at all.
         with suppress(InputError):
             typing = replace(typing, is_key=Guess(cells, data, Roles()).reading().typing.is_key)
-    return Reading(typing)
+    return TypedColumn(typing)
 
 
 def _told_kind(name: str, roles: Roles) -> Kind | None:
@@ -96,7 +96,7 @@ def _told_kind(name: str, roles: Roles) -> Kind | None:
     return kind_of_format(roles.formats[name]) if name in roles.formats else None
 
 
-def _with_person(readings: list[Reading], data: Data, roles: Roles) -> list[Reading]:
+def _with_person(readings: list[TypedColumn], data: Data, roles: Roles) -> list[TypedColumn]:
     """Settle which keys are keys, and mark the one that tells people apart."""
     keys = {
         it.typing.name: it.cells
@@ -121,11 +121,11 @@ def _with_person(readings: list[Reading], data: Data, roles: Roles) -> list[Read
     for reading in readings:
         name = reading.typing.name
         if name in measured:
-            reading = Reading(Typing(name, Kind.NUMERIC, "numbers"), reading.numbers)
+            reading = TypedColumn(Typing(name, Kind.NUMERIC, "numbers"), reading.numbers)
         elif not reading.typing.kind.measured:
             is_key = reading.typing.is_key or name == person
             typing = replace(reading.typing, is_key=is_key, is_person=name == person)
-            reading = Reading(typing, cells=reading.cells)
+            reading = TypedColumn(typing, cells=reading.cells)
         settled.append(reading)
     return settled
 

@@ -91,7 +91,7 @@ class Typing:
     """Whether it identifies people or records, as first names and row labels do not."""
     is_person: bool = False
     """Whether it is the table's one repeating key, such as a patient's id among visits."""
-    mended: bool = False
+    read_differently: bool = False
     """Whether release 0.1.0 may have given it another type or other values."""
 
 

@@ -10,7 +10,7 @@ from sdgrank.ranking.result import Result
 from sdgrank.spec.model import TableNames, Ties
 from sdgrank.tables.io.extent import extent
 from sdgrank.tables.scores.cells import NumberReader
-from sdgrank.tables.scores.grid import Grid, Source, read_grids
+from sdgrank.tables.scores.grid import Grid, ScoresSource, read_grids
 from sdgrank.tables.scores.layout import Layout
 from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
 
@@ -25,7 +25,7 @@ _LAYOUTS = (
 _Entry = tuple[int, str | None, str, Cell]
 
 
-def read_truth(source: Source, result: Result) -> dict[str, Places]:
+def read_truth(source: ScoresSource, result: Result) -> dict[str, Places]:
     """The places for each of the spec's purposes that the file covers."""
     [[grid, *_]] = read_grids([source])
     table = result.evaluations

@@ -26,7 +26,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Source: TypeAlias = "str | os.PathLike[str] | DataFrame | ArrowStream"
+ScoresSource: TypeAlias = "str | os.PathLike[str] | DataFrame | ArrowStream"
 
 MAX_BYTES = 256 * MIB
 MAX_CELLS = 20_000_000
@@ -78,12 +78,11 @@ def is_table(path: Path) -> bool:
     return str(path) == "-" or path.suffix.lower() in _SUFFIXES
 
 
-def read_grids(sources: Sequence[Source]) -> Iterator[list[Grid]]:
+def read_grids(sources: Sequence[ScoresSource]) -> Iterator[list[Grid]]:
     """For each source, its one grid, or one for each sheet of a workbook."""
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    if any(
-        is_url(str(path)) for path in paths
-    ):  # No message may repeat it: it may hold a password.
+    if any(is_url(str(path)) for path in paths):
+        # No message may repeat the URL, which may hold a password.
         raise UsageError("Evaluations cannot be read from a database. Give a file or a DataFrame.")
     names = generator_names(paths)
     for source in sources:

@@ -12,7 +12,7 @@ from sdgrank.ranking.leak_verdict import LeakVerdict, worst_verdict
 from sdgrank.spec.model import Spec
 from sdgrank.tables.scores.blocks import Block, read_blocks
 from sdgrank.tables.scores.cells import AmbiguousError, NumberReader, is_number
-from sdgrank.tables.scores.grid import Grid, Source, read_grids
+from sdgrank.tables.scores.grid import Grid, ScoresSource, read_grids
 from sdgrank.tables.scores.intervals import end_columns, ends_of, paired
 from sdgrank.tables.scores.labels import Labeller
 from sdgrank.tables.scores.layout import Layout
@@ -23,7 +23,7 @@ from sdgrank.tables.scores.sheet import MOST_PROBLEMS, folded, read_sheet
 _CODES = {AmbiguousError: "ambiguous-number", NumberLimitError: "limit"}
 
 
-def read_evaluations(sources: Sequence[Source], spec: Spec) -> Evaluations:
+def read_evaluations(sources: Sequence[ScoresSource], spec: Spec) -> Evaluations:
     """The spec's metrics from all the sources, as one table. Reports every wrong cell at once."""
     if not sources:
         raise UsageError("Give at least one table of evaluations.")

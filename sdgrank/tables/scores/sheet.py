@@ -75,7 +75,7 @@ def read_sheet(grid: Grid, known: Collection[str] = ()) -> Sheet:
     start = _header_index(grid.rows, known)
     headers, height = _headers(grid.rows[start : start + 3])
     top = list(map(tidy, grid.rows[start]))
-    if height > 1 and _likeness(top, known) > _likeness(headers, known):
+    if height > 1 and _similarity(top, known) > _similarity(headers, known):
         second = list(map(tidy, grid.rows[start + 1]))
         if _names_a_generator(top, second):
             headers, height = top, 1
@@ -96,18 +96,18 @@ def read_sheet(grid: Grid, known: Collection[str] = ()) -> Sheet:
 def _header_index(rows: Sequence[list[str]], known: Collection[str]) -> int:
     by_shape = find_header(rows)
 
-    def likeness(index: int) -> int:
+    def similarity(index: int) -> int:
         joined, _ = _headers(rows[index : index + 3])
-        return max(_likeness(joined, known), _likeness(rows[index], known))
+        return max(_similarity(joined, known), _similarity(rows[index], known))
 
     # The first row to know more names than numbers, looking no further than the body's start.
     for index in range(min(by_shape + 3, len(rows), SAMPLE_ROWS)):
-        if extent(rows[index]) > 1 and likeness(index) > max(0, likeness(by_shape)):
+        if extent(rows[index]) > 1 and similarity(index) > max(0, similarity(by_shape)):
             return index
     return by_shape
 
 
-def _likeness(headers: Sequence[str], known: Collection[str]) -> int:
+def _similarity(headers: Sequence[str], known: Collection[str]) -> int:
     return sum(1 if it in known else -is_number(it) for it in set(map(folded, headers)))
 
 

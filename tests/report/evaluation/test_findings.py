@@ -75,7 +75,7 @@ def test_the_terminals_forest_plot_puts_each_estimate_on_its_side(result):
     ],
 )
 def test_figures_have_the_digits_that_their_interval_needs(is_ratio, found, text):
-    estimate = estimates.Estimate(*found, 1)
+    estimate = estimates.TermEstimate(*found, 1)
     assert estimates.Term("x", estimate, {}, is_ratio).text(estimate) == text
 
 

@@ -14,7 +14,7 @@ from sdgrank.analysis.trade_off import trade_offs
 from sdgrank.report.ranking import trade_off
 from sdgrank.report.ranking.html import to_html
 from sdgrank.report.toolkit import palette
-from sdgrank.report.toolkit.axis import Axis
+from sdgrank.report.toolkit.axis import ChartAxis
 from tests.analysis.cases import (
     HOSTILE,
     random_result,
@@ -124,7 +124,7 @@ def test_the_front_holds_exactly_the_dots_that_none_outdoes(seed):
     ],
 )
 def test_an_axis_covers_its_values_with_round_numbers(low, high, ticks):
-    assert Axis.covering(low, high).ticks == ticks
+    assert ChartAxis.covering(low, high).ticks == ticks
 
 
 def linear(colour):

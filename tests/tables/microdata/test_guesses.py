@@ -156,7 +156,7 @@ def test_guesses_that_are_written_down_read_the_same_with_no_guessing():
 
 
 @pytest.mark.parametrize(
-    ("cells", "mended"),
+    ("cells", "read_differently"),
     [
         (KEYS["uuids"], True),
         (MEASURED["0 and 1"][0], True),
@@ -170,5 +170,5 @@ def test_guesses_that_are_written_down_read_the_same_with_no_guessing():
         (SEX, False),
     ],
 )
-def test_columns_that_the_first_release_read_otherwise_are_marked(cells, mended):
-    assert typing(visits(cells))["x"].mended == mended
+def test_columns_that_the_first_release_read_otherwise_are_marked(cells, read_differently):
+    assert typing(visits(cells))["x"].read_differently == read_differently

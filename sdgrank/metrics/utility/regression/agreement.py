@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.confidence import Z
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.utility.regression.design import Design, design_of, without_lost
 from sdgrank.metrics.utility.regression.fit import Fit, fit
 from sdgrank.metrics.utility.regression.selection import chosen_analyses, within
-from sdgrank.metrics.utility.shares import Z
 from sdgrank.spec.model import Analysis
 
 _DRAWS = 1000

@@ -4,12 +4,12 @@ import numpy as np
 
 from sdgrank.core.phrases import quoted
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.confidence import wilson
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.utility.rules.evaluate import broken_rows
 from sdgrank.metrics.utility.rules.syntax import RuleError
-from sdgrank.metrics.utility.shares import Z, wilson
 
 
 def rule_violations(comparison: Comparison, *, rule: tuple[str, ...]) -> Value:
@@ -26,7 +26,7 @@ def rule_violations(comparison: Comparison, *, rule: tuple[str, ...]) -> Value:
             for name, condition in rules
         },
     }
-    low, high = wilson(theirs, synthetic.people, Z)
+    low, high = wilson(theirs, synthetic.people)
     return Value(theirs, details, interval=(min(float(low), theirs), max(float(high), theirs)))
 
 

@@ -8,7 +8,8 @@ Z = 1.959963984540054
 """The normal quantile of a 95% interval."""
 
 
-def wilson(share: Any, size: Any, z: float) -> tuple[Any, Any]:
+def wilson(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
+    """Wilson's limits, which lie apart at 0% and 100% too. Takes numbers or arrays."""
     pull = z * z / size
     centre = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)

@@ -16,7 +16,7 @@ def noted_rows(statement: Statement) -> Evaluations:
     return with_notes(Evaluations(labels, {}), statement.body.get("notes", {}))
 
 
-class Evaluated:
+class RecordedTable:
     def __init__(self, statement: Statement) -> None:
         self.position = statement.position
         table = noted_rows(statement)
