@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdgrank.core.errors import InputError, ProblemsError, UsageError
-from sdgrank.core.files import hash_file
+from sdgrank.core.files import hash_file, write_new
 from sdgrank.core.outputs import check_destination, write_output
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.evidence import evidence_file, write_evidence
@@ -167,6 +167,8 @@ def open_session(
     with open_store(None if dry_run and not options.store.exists() else options.store) as store:
         if not dry_run:
             _guard_table(plan, store, options)
+            if not (ignore := options.out / ".gitignore").exists():
+                write_new(ignore, f"/{options.store.name}*\n")
             if has_secrets:
                 options.private.save_secret(plan.secret)
         yield Session(plan, options, cautions, store, _keep(plan, options), warn)

@@ -111,8 +111,9 @@ def command(
             summary = session.run(agenda, show_progress)
         released = session.released()
     reused = plan.study.run_count - agenda.runs
+    fetched = release if agenda.runs == len(agenda.for_files) and not force else None
     output.write(
-        text=lambda: text.results(summary),
+        text=lambda: text.verdict_of(fetched, summary) if fetched else text.results(summary),
         json=lambda: json_text(formats.to_document(summary, chosen, reused, released)),
         markdown=lambda: blocks.to_markdown(text.sections(summary)),
     )

@@ -40,6 +40,13 @@ def results(summary: Summary) -> RenderableType:
     return terminal.sections([*parts, *(Text(it, QUIET) for it in _limits(summary))])
 
 
+def verdict_of(name: str, summary: Summary) -> RenderableType:
+    """All that needs saying when a generator's file is fetched from a finished study."""
+    return blocks.to_terminal(
+        leak_sections({it: summary.leaks[it] for it in {name} & {*summary.leaks}})
+    )
+
+
 def sections(summary: Summary) -> Iterator[blocks.Section]:
     """The same values for Markdown and notebooks, which are as wide as they need to be."""
     yield from leak_sections(summary.leaks)

@@ -9,6 +9,7 @@ import pytest
 
 from sdgrank.api.run_study import run_study
 from tests.study.project import patients, read_rows, write_rows, write_study_2
+from tests.tables.microdata.test_databases import PASSWORD, postgresql  # noqa: F401
 
 COPY = {"copy": {"builtin": "copy"}}
 
@@ -55,6 +56,19 @@ def test_a_password_reaches_no_output(run, folder):
     said = run("validate", "study.yaml").said + run("study", status=3).said
     assert "clinic" in said
     assert "hunter2" not in said
+
+
+@pytest.mark.slow
+def test_a_study_reads_postgresql_and_keeps_the_password_to_itself(run, folder, postgresql):  # noqa: F811
+    query = "SELECT 20 + n * 7 % 50 AS age, n % 3 = 0 AS outcome FROM generate_series(1, 90) AS n"
+    write_study_2(COPY, {"file": f"{postgresql}?query={query}"})
+    said = (
+        run("study", "--keep", "kept").output + run("study", "--dry-run", "--format", "json").output
+    )
+    assert len(handed_over(run)) == 63
+    Path("study.yaml").unlink()
+    written = b"".join(it.read_bytes() for it in folder.rglob("*") if it.is_file())
+    assert PASSWORD.encode() not in written + said.encode()
 
 
 def test_codes_missing_values_and_dates_are_handed_over_as_told(run):

@@ -22,6 +22,7 @@ def reused(run):
     return run("study", "--force", "--format", "json").json()["reused"]
 
 
+@pytest.mark.slow
 def test_a_plugin_is_measured_and_a_change_to_it_is_seen(run):
     write_plugin()
     write_study_2(plugins=["own/mine.py"], metrics=["oldest"], protocol={"splits": 1, "repeats": 1})

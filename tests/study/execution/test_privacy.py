@@ -118,6 +118,7 @@ def test_kept_rows_are_private_though_their_folder_was_there(run, folder):
     assert list(folder.glob("kept/real/clinic/*.csv"))
     assert (folder / "kept" / "real").stat().st_mode & 0o077 == 0
     assert b"50.37" not in committed()
+    assert b"SQLite" not in committed()
 
 
 def test_the_dossier_gets_each_generators_settings_and_no_variable(run):

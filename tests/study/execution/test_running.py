@@ -58,6 +58,7 @@ def test_from_a_file_with_identifiers_to_a_release(run, folder):
     run("record", "evaluations")
     released = run("study", "--release", "cart")
     assert "Repeating 1 finished run" in released.said
+    assert ("cart: No leak found" in released.stdout, "mine" in released.stdout) == (True, False)
     (file,) = folder.glob("study-private/*/*/*/*.csv")
     assert "P000" not in file.read_text()
     run(*released.stderr.splitlines()[-1].replace("PURPOSE", "share").split()[1:])
