@@ -1,7 +1,6 @@
 """Data tables for the benchmarks of the fidelity metrics."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -57,11 +56,3 @@ def grown(table: pd.DataFrame, rows: int) -> pd.DataFrame:
     large = table.sample(rows, replace=True, random_state=random, ignore_index=True)
     large[table.nunique().idxmax()] += random.integers(0, 1000, rows)
     return large
-
-
-SHAPES = {
-    "30 numeric columns": partial(made_up, rows=20_000, numeric=30, levels=()),
-    "30 categorical columns": partial(made_up, rows=20_000, numeric=0, levels=(3, 8, 20) * 10),
-    "200 columns": partial(made_up, rows=5_000, numeric=100, levels=(3, 8) * 50),
-    "A column of 10,000 levels": partial(made_up, rows=40_000, numeric=6, levels=(2, 8, 10_000)),
-}

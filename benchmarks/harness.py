@@ -47,13 +47,19 @@ def speedup(
     return Figure(work, measured, times(ratio), f"≥ {target:,g}×", ratio >= target)
 
 
-def peer_python(*requirements: str) -> Path:
-    """The Python of an environment that holds these requirements, made on first use."""
-    folder = PEERS / hashlib.sha256(" ".join(requirements).encode()).hexdigest()[:12]
+def peer_python(*requirements: str, alone: Sequence[str] = ()) -> Path:
+    """The Python of an environment that holds these requirements, made on first use.
+
+    Those `alone` come without their dependencies, such as a PyTorch that only generators need.
+    """
+    folder = PEERS / hashlib.sha256(" ".join([*requirements, *alone]).encode()).hexdigest()[:12]
     python, ready = folder / "bin" / "python", folder / "ready"
     if not ready.exists():
         venv.create(folder, clear=True, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True)
+        install = [python, "-m", "pip", "install", "--quiet"]
+        subprocess.run([*install, *requirements], check=True)
+        if alone:
+            subprocess.run([*install, "--no-deps", "--ignore-requires-python", *alone], check=True)
         ready.write_text(" ".join(requirements))
     return python
 

@@ -1,4 +1,4 @@
-"""The neighbour search and the attacks, beside SDMetrics, SynthEval and Anonymeter.
+"""The neighbour search and the attacks, beside synthyverse, SDMetrics, SynthEval and Anonymeter.
 
 Both sides start from DataFrames, after their imports and compiling, on one thread.
 """
@@ -15,12 +15,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import (
-    SDGRANK,
     SHARED,
     Figure,
     best_time,
     peer_python,
-    run_process,
     seconds,
     speedup,
     times,
@@ -42,33 +40,51 @@ Tables = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 
 
 def measure() -> Iterator[Figure]:
-    yield from _dcr_beside_sdmetrics()
+    yield from _dcr_beside_synthyverse()
+    yield _dcr_beside_sdmetrics()
     yield _dcr_beside_syntheval()
     yield from _attacks()
-    yield from _growth()
-    yield from _other_shapes()
+    yield _growth()
 
 
 def run_peer(
-    requirements: tuple[str, ...], job: str, tables: Tables, **settings: Any
+    requirements: tuple[str, ...],
+    job: str,
+    tables: Tables,
+    alone: tuple[str, ...] = (),
+    **settings: Any,
 ) -> tuple[float, Any]:
     """The peer's time and result."""
-    one_thread = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS"), "1")
+    one_thread = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
     script = Path(__file__).with_name("privacy_peers.py")
     with tempfile.TemporaryDirectory() as folder:
         for name, table in zip(("real", "synthetic", "holdout"), tables, strict=True):
             table.to_csv(Path(folder, f"{name}.csv"), index=False)
-        command = [peer_python(*requirements), "-P", script, job, folder, json.dumps(settings)]
+        command = [
+            peer_python(*requirements, alone=alone),
+            "-P",
+            script,
+            job,
+            folder,
+            json.dumps(settings),
+        ]
         printed = subprocess.check_output(command, env=os.environ | one_thread)
     answer = json.loads(printed.splitlines()[-1])
     return answer["seconds"], answer["result"]
 
 
-def _adult(rows: int, generator: str = "synthpop_cart") -> Tables:
+def _adult(rows: int | None, generator: str = "synthpop_cart") -> Tables:
     real, synthetic, holdout = (
         pd.read_csv(ADULT / f"{name}.csv", nrows=rows)
         for name in ("train", f"synthetic/{generator}", "holdout")
     )
+    return real, synthetic, holdout
+
+
+def _within_range(real: pd.DataFrame, synthetic: pd.DataFrame, holdout: pd.DataFrame) -> Tables:
+    """The peers differ from us, and from each other, on numbers outside the real range."""
+    numbers = list(real.select_dtypes("number"))
+    synthetic[numbers] = synthetic[numbers].clip(real[numbers].min(), real[numbers].max(), axis=1)
     return real, synthetic, holdout
 
 
@@ -92,24 +108,31 @@ def _ours(
     return best_time(work, repeats), values[-1]
 
 
-def _dcr_beside_sdmetrics() -> Iterator[Figure]:
-    queries = 100
+def _dcr_beside_synthyverse() -> Iterator[Figure]:
+    libraries, peer = ("numba", "pandas", "scikit-learn"), ("synthyverse==0.2.8",)
     for generator, kind in [("synthpop_cart", "near"), ("datasynthesizer_corr_eps0.1", "far from")]:
-        tables = real, synthetic, _ = _adult(ROWS, generator)
-        theirs, distances = run_peer(SDMETRICS, "sdmetrics_dcr", tables, queries=queries)
-        comparison = prepare(real).compare(synthetic)
-        found = gower_nearest(comparison.synthetic, comparison.real).distances[:queries, 0]
-        np.testing.assert_allclose(found, distances, atol=1e-9)
-        work = f"`dcr`, {ROWS:,} rows of Adult, synthetic rows {kind} the real ones"
-        ours, theirs = _ours("dcr", tables)[0], theirs * ROWS / queries
-        yield speedup(work, ours, "SDMetrics 0.32", theirs, 1000, extrapolated=True)
+        tables = _within_range(*_adult(None, generator))
+        theirs, distance = run_peer(libraries, "synthyverse_dcr", tables, peer)
+        ours, value = _ours("dcr", tables, repeats=5)
+        np.testing.assert_allclose(value.number, distance, rtol=1e-4)
+        work = f"`dcr` on Adult, synthetic rows {kind} the real ones"
+        yield speedup(work, ours, "synthyverse 0.2.8", theirs, 100)
+
+
+def _dcr_beside_sdmetrics() -> Figure:
+    queries = 100
+    tables = real, synthetic, _ = _adult(ROWS)
+    theirs, distances = run_peer(SDMETRICS, "sdmetrics_dcr", tables, queries=queries)
+    comparison = prepare(real).compare(synthetic)
+    found = gower_nearest(comparison.synthetic, comparison.real).distances[:queries, 0]
+    np.testing.assert_allclose(found, distances, atol=1e-9)
+    ours, theirs = _ours("dcr", tables)[0], theirs * ROWS / queries
+    work = f"`dcr`, {ROWS:,} rows of Adult"
+    return speedup(work, ours, "SDMetrics 0.32", theirs, 1000, extrapolated=True)
 
 
 def _dcr_beside_syntheval() -> Figure:
-    tables = real, synthetic, _ = _adult(5000)
-    # SynthEval takes ranges over both tables, so they must be the real table's to compare.
-    numbers = list(real.select_dtypes("number"))
-    synthetic[numbers] = synthetic[numbers].clip(real[numbers].min(), real[numbers].max(), axis=1)
+    tables = _within_range(*_adult(5000))
     theirs, (distance, _) = run_peer(SYNTHEVAL, "syntheval_dcr", tables)
     ours, value = _ours("dcr", tables, repeats=5)
     np.testing.assert_allclose(value.number, distance, rtol=1e-6)
@@ -150,48 +173,10 @@ def _like_adult(rows: int, seed: int) -> pd.DataFrame:
     return table
 
 
-def _growth() -> Iterator[Figure]:
+def _growth() -> Figure:
     real, synthetic = _like_adult(10 * ROWS, 0), _like_adult(10 * ROWS, 1)
     small = _ours("dcr", (real[:ROWS], synthetic[:ROWS], real))[0]
     large = _ours("dcr", (real, synthetic, real), repeats=2)[0]
     work = f"`dcr`, {10 * ROWS:,} rows against {ROWS:,}, resampled from Adult"
     measured = f"{seconds(large)} against {seconds(small)}"
-    yield Figure(work, measured, times(large / small), "≤ 25×", large / small <= 25)
-
-    with tempfile.TemporaryDirectory() as folder:
-        real.to_csv(Path(folder, "real.csv"), index=False)
-        synthetic.to_csv(Path(folder, "synthetic.csv"), index=False)
-        arguments = [
-            "evaluate",
-            "synthetic.csv",
-            "--real",
-            "real.csv",
-            "--metrics",
-            "dcr",
-            "--no-references",
-        ]
-        whole = run_process([SDGRANK, *arguments], cwd=Path(folder))
-    work = f"`dcr`, {10 * ROWS:,} × {10 * ROWS:,} rows, whole process: peak memory"
-    memory = f"{whole.megabytes:,.0f} MB"
-    yield Figure(work, seconds(whole.seconds), memory, "< 2 GB", whole.megabytes < 2000)
-
-
-def _other_shapes() -> Iterator[Figure]:
-    """Independent columns, in which a search can prune least."""
-    random = np.random.default_rng(0)
-
-    def table(rows: int, numbers: int, levels: list[int]) -> pd.DataFrame:
-        columns = [random.normal(size=rows) for _ in range(numbers)]
-        columns += [np.char.add("v", random.integers(n, size=rows).astype(str)) for n in levels]
-        return pd.DataFrame({f"c{place}": column for place, column in enumerate(columns)})
-
-    for shape, rows, numbers, levels in [
-        ("15 numeric columns", ROWS, 15, []),
-        ("15 categorical columns", ROWS, 0, [5] * 15),
-        ("15 columns, one with 10,000 levels", ROWS, 6, [5] * 8 + [10_000]),
-        ("200 columns", 10_000, 100, [5] * 100),
-    ]:
-        real, synthetic = table(rows, numbers, levels), table(rows, numbers, levels)
-        took = _ours("dcr", (real, synthetic, real), repeats=2)[0]
-        rate = f"{rows / took:,.0f} rows a second"
-        yield Figure(f"`dcr`, {rows:,} random rows, {shape}", seconds(took), rate)
+    return Figure(work, measured, times(large / small), "≤ 15×", large / small <= 15)

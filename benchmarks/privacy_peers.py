@@ -49,6 +49,26 @@ def syntheval_dcr(real, synthetic, holdout):
     return work
 
 
+def synthyverse_dcr(real, synthetic, holdout):
+    """Its search takes numbers scaled to the real range and categories as codes, untimed here."""
+    from synthyverse.evaluation.distances import FastGowerNN
+
+    categories = categorical(real)
+    both = pd.concat([real, synthetic], ignore_index=True)
+    for name in both:
+        if name in categories:
+            both[name] = pd.factorize(both[name], use_na_sentinel=False)[0]
+        else:
+            both[name] = (both[name] - real[name].min()) / (real[name].max() - real[name].min())
+
+    def work(queries=None):
+        search = FastGowerNN(categorical_cols=categories, normalize=True).fit(both[: len(real)])
+        return float(np.median(search.kneighbors(both[len(real) :][:queries])[0]))
+
+    work(queries=10)
+    return work
+
+
 def _risk(evaluator):
     risk = evaluator.risk()
     return {"risk": risk.value, "interval": risk.ci}

@@ -97,7 +97,7 @@ class Table:
             withheld={name: text.take(rows) for name, text in self.withheld.items()},
             person=None if self.person is None else renumbered(self.person[rows]),
             weights=None if self.weights is None else self.weights[rows],
-            database=self.database and self.database.take(rows),
+            database=self.database and self.database.take(rows.astype(np.intp)),
         )
 
     def take_people(self, chosen: NDArray[np.bool_]) -> "Table":
