@@ -178,6 +178,7 @@ def _analysis(name: str, data: Json) -> Analysis:
         event=_text(data, "event") or None,
         table=_text(data, "table") or None,
         description=_text(data, "description"),
+        reference=tuple(sorted((key, str(it)) for key, it in _entries(data, "reference") if it)),
     )
 
 

@@ -94,6 +94,7 @@ def _analysis(analysis: Analysis) -> Json:
         "outcome": analysis.outcome,
         "event": analysis.event,
         "predictors": [term[0] if len(term) == 1 else list(term) for term in analysis.predictors],
+        "reference": dict(analysis.reference),
     }
 
 

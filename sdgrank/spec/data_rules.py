@@ -80,6 +80,10 @@ def _analysis_errors(spec: Spec, analysis: Analysis, limits: Limits) -> Iterator
             message = f"{dotted(predictors)} lists {quoted(' × '.join(term))} twice. Keep one."
             yield Fault((*predictors, at), "schema", message)
         seen.add(frozenset(term))
+    known = dict.fromkeys(name for term in analysis.predictors for name in term)
+    for name in (name for name, _ in analysis.reference if name not in known):
+        message = f"{quoted(name)} is not one of {dotted(predictors)}. {suggestion(name, known)}"
+        yield Fault((*path, "reference", name), "schema", message, relies_on=(predictors,))
     if analysis.table and analysis.table not in spec.database:
         yield _unknown_table(spec, analysis.table, (*path, "table"))
 

@@ -152,6 +152,8 @@ class Analysis:
     event: str | None = None
     table: str | None = None
     description: str = ""
+    reference: tuple[tuple[str, str], ...] = ()
+    """Predictors, each with the category that its others are compared with."""
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -109,7 +109,7 @@ def learn(data: Data, roles: Roles) -> Encoded:
             it = replace(
                 it, read_differently=it.read_differently or vocabulary.keeps_spellings_apart
             )
-            columns.append(Column(it.name, it.kind, vocabulary.labels))
+            columns.append(Column(it.name, it.kind, vocabulary.labels, stored=vocabulary.stored))
             values.append(vocabulary.encode(cells)[0])
             known.append(vocabulary)
         else:

@@ -34,6 +34,8 @@ class Column:
     high: float = np.nan
     edges: Floats = field(default_factory=lambda: np.empty(0))
     """Level `i + 2` of a numeric column starts at `edges[i]`; level 1 lies below `low`."""
+    stored: tuple[float, ...] = ()
+    """The number that a SAS, SPSS or Stata file stores for each of `labels`, if it has them."""
 
     @property
     def is_numeric(self) -> bool:

@@ -50,8 +50,16 @@ def _problems(spec: Spec, analysis: Analysis, real: Table) -> Iterator[Problem]:
     places = {name: at for at, term in [*enumerate(analysis.predictors)][::-1] for name in term}
     for name in sorted(places, key=places.__getitem__):
         of_columns.append((("predictors", places[name]), partial(variables.predictor, real, name)))
+    of_references: list[tuple[KeyPath, Callable[[], Any]]] = [
+        (("reference", name), partial(variables.predictor, real, name, category))
+        for name, category in analysis.reference
+    ]
     of_model = partial(design_of, real, analysis)
-    yield from list(problems(of_columns)) or problems([(("predictors",), of_model)])
+    yield from (
+        list(problems(of_columns))
+        or list(problems(of_references))
+        or problems([(("predictors",), of_model)])
+    )
 
 
 def _rule_problems(spec: Spec, real: Table) -> Iterator[Problem]:

@@ -96,6 +96,13 @@ class Vocabulary:
         """Whether it has codes, such as 0389, that are not written as their number would be."""
         return any(_by_value(name) != name for name in self.labels)
 
+    @property
+    def stored(self) -> tuple[float, ...]:
+        """The number behind each label. Empty unless every label stands for one."""
+        codes = {_written(label.strip()): code for code, label in self.value_labels.items()}
+        found = [codes.get(label, "") for label in self.labels]
+        return tuple(map(float, found)) if all(map(_NUMBER.fullmatch, found)) else ()
+
     def encode(self, cells: Cells) -> tuple[NDArray[np.int32], "Vocabulary"]:
         """The column's codes, and this vocabulary extended by the labels that it lacked."""
         names = list(map(_written, cells.distinct.to_pylist()))

@@ -118,7 +118,8 @@ class Guess:
             return replace(self._identifier(sign), numbers=parsed.values)
         is_binary = set(distinct[:3]) <= {0, 1} or (len(distinct) == 2 and counts.sum() > FEW)
         if is_binary:
-            return self._as(Kind.CATEGORICAL, "two values", read_differently=True)
+            why = "two values" if len(distinct) == 2 else "one value"
+            return self._as(Kind.CATEGORICAL, why, read_differently=True)
         # Release 0.1.0 took some columns that never repeat for identifiers, by their names.
         never_repeats = FEW < len(distinct) == counts.sum()
         return replace(

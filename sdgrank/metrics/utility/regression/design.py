@@ -95,7 +95,9 @@ def design_of(real: Table, analysis: Analysis) -> Design:
     if not analysis.predictors:
         raise UndefinedError("there is no predictor")
     by_name = {
-        name: variables.predictor(real, name) for term in analysis.predictors for name in term
+        name: variables.predictor(real, name, dict(analysis.reference).get(name))
+        for term in analysis.predictors
+        for name in term
     }
     terms = sorted(([by_name[name] for name in term] for term in analysis.predictors), key=len)
     parts = [_parts(term, terms) for term in terms]

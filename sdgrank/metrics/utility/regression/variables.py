@@ -7,7 +7,7 @@ import numpy as np
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import counted, quoted, suggestion
 from sdgrank.metrics.encoding import labels
-from sdgrank.metrics.encoding.table import Floats, Table, sorted_numbers
+from sdgrank.metrics.encoding.table import Column, Floats, Table, sorted_numbers
 from sdgrank.spec.model import Model
 from sdgrank.tables.microdata.headers import match_names
 from sdgrank.tables.microdata.roles import Kind
@@ -64,18 +64,21 @@ def column_index(real: Table, name: str) -> int:
     return real.names.index(spelled)
 
 
-def predictor(real: Table, name: str) -> Variable:
+def predictor(real: Table, name: str, reference: str | None = None) -> Variable:
     """Categories too rare to name share one level, or join the reference if that is rare too."""
     index = column_index(real, name)
     column = real.columns[index]
     if column.is_numeric:
+        if reference is not None:
+            raise ColumnError(
+                f"{quoted(column.name)} is read as numbers, so it has no reference category. "
+                "Make it `categorical` under `columns.types`."
+            )
         return Variable(column.name)
-    common = labels.common_codes(real, index)
-    yes = labels.yes_code(column)
-    if labels.holds_numbers(column):
-        common.sort(key=lambda code: labels.label_number(column.labels[code - 1]))
-    else:
-        common.sort(key=lambda code: code == yes)
+    common = _in_order(column, labels.common_codes(real, index))
+    if reference is not None:
+        first = _reference_code(column, common, reference)
+        common.sort(key=lambda code: code != first)
     names = [column.labels[code - 1] for code in common]
     is_rare = (real.values[index] > 0) & ~np.isin(real.values[index], common)
     if pooled := labels.people_among(real, is_rare) >= labels.FEWEST_PEOPLE:
@@ -88,6 +91,37 @@ def predictor(real: Table, name: str) -> Variable:
     recoding = np.full(len(column.labels), len(common) if pooled else 0)
     recoding[np.array(common) - 1] = range(len(common))
     return Factor(column.name, tuple(recoding.tolist()), tuple(names))
+
+
+def _in_order(column: Column, codes: list[int]) -> list[int]:
+    """No before yes; else by number, as Stata and SPSS do; else as they come."""
+    if yes := labels.yes_code(column):
+        return sorted(codes, key=lambda code: code == yes)
+    if numbers := _numbers_behind(column):
+        return sorted(codes, key=lambda code: numbers[code - 1])
+    return codes
+
+
+def _numbers_behind(column: Column) -> tuple[float, ...]:
+    if labels.holds_numbers(column):
+        return tuple(map(labels.label_number, column.labels))
+    return column.stored
+
+
+def _reference_code(column: Column, common: list[int], reference: str) -> int:
+    """By label, or else by the number behind it. The error names no rare category."""
+    codes = {column.labels[code - 1]: code for code in common}
+    loosely = {label.casefold(): code for label, code in reversed(codes.items())}
+    if found := codes.get(reference) or loosely.get(reference.casefold()):
+        return found
+    numbers = _numbers_behind(column)
+    for code in common if numbers else ():
+        if numbers[code - 1] == labels.label_number(reference):
+            return code
+    raise ColumnError(
+        f"{quoted(column.name)} has no category {quoted(reference)} of {labels.FEWEST_PEOPLE} "
+        f"people or more. {suggestion(reference, codes)}"
+    )
 
 
 def outcome(real: Table, name: str, model: Model) -> Variable:
@@ -139,7 +173,7 @@ def _two_valued(real: Table, index: int, role: str, *, any_words: bool) -> Varia
     if labels.holds_numbers(column):
         low, high = sorted(values)
         return _Indicator(column.name, None, low, high, meaning=f"{high:g}" * (high != 1))
-    yes = labels.yes_code(column)
+    yes = labels.yes_code(column) or _event_code(column)
     if yes is None and not any_words:
         raise ColumnError(
             f"The values of {quoted(column.name)} do not say which is the event. "
@@ -148,3 +182,11 @@ def _two_valued(real: Table, index: int, role: str, *, any_words: bool) -> Varia
     code = yes or 2
     meaning = column.labels[code - 1] if code in labels.common_codes(real, index) else ""
     return Variable(column.name, (1, 0) if code == 1 else (0, 1), meaning=meaning)
+
+
+def _event_code(column: Column) -> int | None:
+    """Of two labels, that beside "censored", or else that which the file stores as 1 beside 0."""
+    censored = [it.casefold().startswith("censor") for it in column.labels]
+    if sum(censored) == 1:
+        return censored.index(False) + 1
+    return column.stored.index(1) + 1 if set(column.stored) == {0, 1} else None
