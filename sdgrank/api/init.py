@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sdgrank.core import project
+from sdgrank.core import gitignore, project
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.files import shipped, write_all_new
 from sdgrank.spec.schema import schema_text
@@ -25,6 +25,8 @@ class InitResult:
     """Those that were written, the spec first."""
     undirected: bool = False
     """Whether the draft leaves the `better` of some metric for the user to fill in."""
+    ignored: Path | None = None
+    """The real data, if it lies in the folder and so was named in `.gitignore`."""
 
     @property
     def spec(self) -> Path:
@@ -41,7 +43,8 @@ def init(
     **columns: Any,
 ) -> InitResult:
     """Write a spec and its schema: drafted for `real` data or for `tables` of metric values, or
-    else a working example. Data in a file also gets a study. No file is ever overwritten.
+    else a working example. Data in a file also gets a study, and if it lies in the folder, a line
+    in `.gitignore`. No file is ever overwritten.
 
     With `real`, the other keywords say what is known of its columns, as those of `evaluate` do.
     The draft has a Cox model if `time` and `event` are named, or else a model of the `target`.
@@ -69,7 +72,23 @@ def init(
     texts[SPEC] = SCHEMA_COMMENT + texts[SPEC].removeprefix(SCHEMA_COMMENT)
     if not (folder / SCHEMA_FILE).exists():
         texts[SCHEMA_FILE] = schema_text("spec")
-    return InitResult(_write_all(folder, texts), undirected)
+    return InitResult(_write_all(folder, texts), undirected, _keep_out_of_git(real, folder))
+
+
+def _keep_out_of_git(real: "AnySource | None", folder: Path) -> Path | None:
+    """The folder is meant to be committed, and `git add .` would take the real people along."""
+    if not isinstance(real, str | os.PathLike):
+        return None
+    from sdgrank.tables.microdata.source import parse_source
+
+    source = parse_source(real)
+    if not isinstance(source, Path):
+        if source.system != "sqlite":
+            return None
+        source = Path(source.location)
+    if rule := gitignore.rule_for(source, folder):
+        gitignore.add_rule(folder, rule)
+    return source if rule else None
 
 
 def _drafts(

@@ -80,6 +80,8 @@ def command(
         missing=missing,
     )
     show(f"Wrote {listed(map(str, project.files))}.")
+    if project.ignored:
+        show(f"Added {project.ignored} to .gitignore, so that the real data is not committed.")
     for advice, *commands in _next_steps(project, real, tables):
         show(f"\n{advice}")
         for command in commands:
