@@ -126,6 +126,8 @@ def _table_file(given: "EvaluationsLike | None") -> Path | None:
     only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
     if isinstance(only, str | os.PathLike):
         return Path(only) if str(only) != "-" else None
+    if isinstance(written := getattr(only, "table", None), Path):  # The result of a study.
+        return written
     return EVALUATIONS if given is None else None
 
 

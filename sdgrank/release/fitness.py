@@ -36,6 +36,7 @@ class Concern(StrEnum):
     TOLERATED_LEAK = "tolerated-leak"
     UNMEASURED = "unmeasured"
     NO_SKILL = "no-skill"
+    REVERSED = "reversed-effect"
     WEAK = "weak"
     LITTLE_EVIDENCE = "little-evidence"
 
@@ -49,6 +50,7 @@ _FITNESS = {
     Concern.TOLERATED_LEAK: Fitness.RESERVED,
     Concern.UNMEASURED: Fitness.RESERVED,
     Concern.NO_SKILL: Fitness.RESERVED,
+    Concern.REVERSED: Fitness.RESERVED,
     Concern.WEAK: Fitness.RESERVED,
     Concern.LITTLE_EVIDENCE: Fitness.RESERVED,
 }
@@ -133,10 +135,24 @@ def _concerns(
         Concern.TOLERATED_LEAK: finding is Finding.FOUND and is_tolerated,
         Concern.UNMEASURED: 0 < missing < _HALF,
         Concern.NO_SKILL: lacks_skill(outcome, [name]),
+        Concern.REVERSED: _reverses_an_effect(project, outcome, name),
         Concern.WEAK: not missing and is_weak(outcome, place.score),
         Concern.LITTLE_EVIDENCE: outcome.weight_share(_level(outcome)) >= _HALF,
     }
     return tuple(concern for concern, holds in found.items() if holds)
+
+
+def _reverses_an_effect(project: Project, outcome: Outcome, generator: str) -> bool:
+    """Significant in both fits, with opposite signs, in an analysis that the purpose counts."""
+    values = row.values if (row := project.rows.get(generator)) else {}
+    columns = (outcome.panel.spec.metrics[it].column for it in outcome.purpose.metrics)
+    return any(
+        it["synthetic"] and it["real"]["sign"] * it["synthetic"]["sign"] < 0
+        for column in columns
+        if column in values
+        for analysis in values[column].details.get("analyses", {}).values()
+        for it in analysis["coefficients"]
+    )
 
 
 def _level(outcome: Outcome) -> list[str]:

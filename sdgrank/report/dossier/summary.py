@@ -12,7 +12,7 @@ from sdgrank.release.case import Case
 from sdgrank.release.fitness import Concern, Fitness, Use
 from sdgrank.report import leaks
 from sdgrank.report.analysis import robustness
-from sdgrank.report.dossier import glossary
+from sdgrank.report.dossier import conclusions, glossary
 from sdgrank.report.dossier.parts import Chapter, Figure, Part
 from sdgrank.report.ranking import decision, obstacles, privacy
 from sdgrank.report.ranking.scores import score_format, score_texts
@@ -30,6 +30,7 @@ _CONCERNS = {
     Concern.LEAK: "It exposes real people, and the requirements do not stop that.",
     Concern.FALSE_CLAIM: "Its privacy guarantee is false.",
     Concern.UNTESTED: "It has not been tested for leaks.",
+    Concern.REVERSED: "It reverses an effect in a planned analysis.",
     Concern.WEAK: "It keeps less than half of what matters here.",
     Concern.LITTLE_EVIDENCE: "Half or more of its score rests on tests that any table passes here.",
     Concern.NO_SKILL: f"It is no more useful than {INDEPENDENT}, which keep no relationship.",
@@ -182,8 +183,8 @@ def _exposure(case: Case) -> Iterator[Part]:
         yield Paragraph(text, BAD if budget.is_refuted else "")
     others = [it for it in verdicts if it not in shown]
     if leaking := [it for it in others if verdicts[it].finding is Finding.FOUND]:
-        count = counted(len(others), "other generator")
-        yield note(f"Of the {count}, the tests found a leak in {listed(leaking, most=4)}.")
+        among = f"Of the {len(others)} other generators, the" if len(others) > 1 else "The"
+        yield note(f"{among} tests found a leak in {listed(leaking, most=4)}.")
 
 
 def _fitness(case: Case) -> Iterator[Part]:
@@ -191,6 +192,7 @@ def _fitness(case: Case) -> Iterator[Part]:
         yield Figure("fitness", rows, [Bullets(list(map(str, rows)))])
     if any(score_format(it.outcome).is_scale for it in case.uses):
         yield note(_SCORE_KEY)
+    yield from conclusions.paragraphs(case)
     yield Bullets(
         [*_unfit_uses(case), *case.project.notes.not_for, _NEVER_FOR], "It is not fit for"
     )

@@ -130,6 +130,7 @@ def test_a_study_gives_the_generators_settings_and_versions(run, project):
     assert "The ready generator cart" in found["generator"]
     assert f"sdgrank {sdgrank.__version__}" in found["generator"]
     assert "disagree" not in found["record"]
+    assert sdgrank.dossier(evaluations=sdgrank.run_study()).to_html() == sdgrank.dossier().to_html()
     with (project / "evaluations.csv").open("a") as table:
         table.write("\n")
     assert "has changed since the study wrote it" in chapters(run)["decision"]

@@ -1,0 +1,48 @@
+"""A changed conclusion of a planned analysis stands on the dossier's first page."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sdgrank
+
+SPEC = """\
+version: 2
+metrics:
+  interval_overlap: {indicator: utility, better: higher}
+  hellinger: {indicator: fidelity, better: lower}
+purposes:
+  research: {indicators: {utility: 1}, desired: [interval_overlap]}
+  testing: {indicators: {fidelity: 1}, desired: [hellinger]}
+analyses:
+  main: {model: linear, outcome: pressure, predictors: [dose, age]}
+"""
+
+
+def trial(effect):
+    dose, age, noise = np.random.default_rng(0).normal(size=(3, 200))
+    return pd.DataFrame({"dose": dose, "age": age, "pressure": effect * dose + age + noise})
+
+
+@pytest.mark.parametrize(
+    ("effect", "words"),
+    [
+        (0.9, "mine changes no conclusion."),
+        (0, "mine changes 1 of 2 conclusions. No longer significant: dose. An effect near"),
+        (-1, "mine changes 1 of 2 conclusions. Reversed: dose."),
+    ],
+)
+def test_the_first_page_names_it_and_a_reversal_is_a_reservation(folder, effect, words):
+    (folder / "spec.yaml").write_text(SPEC)
+    result = sdgrank.evaluate(
+        trial(1),
+        {"mine": trial(effect)},
+        metrics="interval_overlap,hellinger",
+        spec="spec.yaml",
+        references=False,
+    )
+    written = sdgrank.dossier(evaluations=result)
+    first_page = " ".join(str(written).partition("\nThe real data\n")[0].split())
+    assert f"In the linear model of pressure, {words}" in first_page
+    doubted = [it for it in written.to_dict()["uses"] if "reversed-effect" in it["concerns"]]
+    assert [it["purpose"] for it in doubted] == ["research"] * (effect < 0)
