@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
+from sdgrank.core.project import EVALUATIONS, SPEC
 from sdgrank.ranking import rank as method
 from sdgrank.ranking.result import Result
 from sdgrank.report.ranking import privacy
@@ -48,8 +49,8 @@ class Ranking(Report, Result):
 
 
 def rank(
-    spec: SpecLike,
-    evaluations: EvaluationsLike,
+    spec: SpecLike = SPEC,
+    evaluations: EvaluationsLike = EVALUATIONS,
     *,
     purpose: str | None = None,
     dataset: str | None = None,
@@ -57,7 +58,7 @@ def rank(
     """Rank the generators for each of the spec's purposes.
 
     `spec` is a path or a loaded spec. `evaluations` is a path, a DataFrame, a list of those, or
-    the result of `evaluate`.
+    the result of `evaluate` or a study. They default to spec.yaml and evaluations.csv.
     """
     spec = as_spec(spec)
     purposes = () if purpose is None else (purpose,)

@@ -8,6 +8,7 @@ from sdgrank.api.inputs import EvaluationsLike, SpecLike
 from sdgrank.api.rank import rank
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
+from sdgrank.core.project import EVALUATIONS, SPEC
 from sdgrank.report.analysis import sensitivity as report
 from sdgrank.report.toolkit.blocks import Section
 
@@ -31,8 +32,8 @@ class SensitivityResult(Report, analysis.Sensitivity):
 
 
 def sensitivity(
-    spec: SpecLike,
-    evaluations: EvaluationsLike,
+    spec: SpecLike = SPEC,
+    evaluations: EvaluationsLike = EVALUATIONS,
     *,
     purpose: str | None = None,
     dataset: str | None = None,

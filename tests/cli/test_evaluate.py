@@ -70,6 +70,7 @@ def test_from_a_spec_to_a_ranking(run, folder):
     result = run(*CALL, "-o", "evaluations.csv")
     assert "categorical age, sex" in result.said
     assert "ignored, left out admitted" in result.said
+    assert "in the spec.\n\n" in result.stderr
     table = pd.read_csv("evaluations.csv", index_col="generator")
     assert list(table)[:3] == ["pair difference", "Tree", "hellinger"]
     assert table.reference.tolist() == [False, False, True, True, True]

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 import sdgrank
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.markup import markdown
+from tests.report import hospital
 
 NAMES = ["=1+1", "[bold]x[/]", "a|b", "<b>&amp;", "*x*_y_", "@all", ":smile:", "'=2", "\x1b[31mred"]
 
@@ -74,6 +75,18 @@ def test_references_are_shown_and_not_ranked(paper, run):
     said = run("rank", "--purpose", "C").said
     assert "Better im Generators AD lower 0.325 0.314 to 0.443" in said
     assert said.count(" im ") == 1
+
+
+def test_on_a_scale_the_reference_rows_are_left_to_explain(folder, run):
+    hospital.write(folder)
+    assert "Reference rows" not in run("rank", "--purpose", "model-training").said
+    assert "0 and 100 at" in run("explain", "--purpose", "model-training").said
+
+
+@pytest.mark.parametrize("name", ["rank", "explain", "sensitivity"])
+def test_python_reads_the_usual_files_as_the_commands_do(paper, run, name):
+    expected = run(name, "--purpose", "A", "--format", "json").stdout
+    assert getattr(sdgrank, name)(purpose="A").to_json() == expected
 
 
 def test_names_stay_text(odd_names, run):

@@ -27,7 +27,8 @@ def sections(result: Result) -> list[Section]:
     ]
     if remedies := obstacles.remedies(result.purposes.values()):
         parts.append(Section(obstacles.HELP_TITLE, blocks=[Bullets(remedies)]))
-    if result.ranked.references:
+    # On a scale the scores already say where a generator stands, and `explain` gives the anchors.
+    if result.ranked.references and result.spec.method.points is Points.PLACES:
         parts.append(Section("Reference rows", "not ranked", [_references(result)]))
     return parts
 

@@ -24,7 +24,8 @@ class ProgressBar:
     def say(self, message: RenderableType) -> None:
         """Print a line above the bar, or on its own where there is no terminal."""
         screen = self._progress.console
-        screen.print(Text.from_ansi(terminal.render(message, screen).rstrip()))
+        for line in terminal.render(message, screen).splitlines():
+            screen.print(Text.from_ansi(line))
 
 
 class _TimeLeft(ProgressColumn):

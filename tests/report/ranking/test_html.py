@@ -89,7 +89,9 @@ def test_a_recorded_result_names_its_ledger(run, paper, report):
 def test_the_page_is_written_when_one_or_none_qualifies(paper, report):
     spec = (paper / "spec.yaml").read_text()
     (paper / "spec.yaml").write_text(spec + "    require: {AD: {max: 0.32}}\n")
-    assert "undefined (only one generator is ranked)" in parsed(report()).text
+    text = parsed(report()).text
+    assert "is the only generator that qualifies" in text
+    assert "undefined" not in text
     (paper / "spec.yaml").write_text(spec + "    require: {AD: {max: 0}}\n")
     assert "No generator qualifies." in parsed(report(status=1)).text
 
