@@ -24,7 +24,7 @@ class Side:
 
     @property
     def places(self) -> Mapping[str, int | None]:
-        """None is excluded."""
+        """A place of None means that the generator is excluded."""
         if isinstance(self.outcome, Undefined):
             return {}
         ranked = {standing.generator: standing.rank for standing in self.outcome.ranking}

@@ -41,8 +41,7 @@ from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section
 from sdgrank.spec.model import Spec, TableNames
 from sdgrank.tables.microdata.data import DataSource
-from sdgrank.tables.microdata.inference import AS_TOLD
-from sdgrank.tables.microdata.roles import Typing
+from sdgrank.tables.microdata.roles import AS_TOLD, ROW_LABELS, Typing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,14 +99,14 @@ class Observer:
         guessed = [
             f"{quoted(it.name)} ({it.why})"
             for it in columns
-            if not it.kind.measured and it.why not in (AS_TOLD, "row labels")
+            if not it.kind.measured and it.why not in (AS_TOLD, ROW_LABELS)
         ]
         if guessed:
             names = listed(guessed, most=len(guessed))
             self.warned(f"Left out of all but the leak tests: {names}. Overrule with `types`.")
 
     def advanced(self, done: int, total: int) -> None:
-        """So many steps are done."""
+        """`done` of `total` steps are finished."""
 
     def warned(self, message: str) -> None:
         warnings.warn(message, stacklevel=3)

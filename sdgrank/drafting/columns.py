@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from sdgrank.spec.write import inline
 from sdgrank.tables.microdata.roles import Roles, Typing
 
+CHECK_THE_GUESSES = (
+    "# What was found in the data. Check it: from now on every table is read this way."
+)
 _ROLES = {
     "target": "the column that models predict",
     "person": "rows with one value here are one person's",
@@ -29,7 +32,7 @@ def column_lines(roles: Roles, typing: Sequence[Typing], *, comments: bool = Tru
 
 
 def _lines(roles: Roles, typing: Sequence[Typing]) -> Iterator[str]:
-    yield "# What was found in the data. Check it: from now on every table is read this way."
+    yield CHECK_THE_GUESSES
     yield "columns:"
     for key, meaning in _ROLES.items():
         if given := getattr(roles, key):

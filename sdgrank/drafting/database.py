@@ -7,7 +7,7 @@ from dataclasses import replace
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.drafting.analyses import draft_analysis
-from sdgrank.drafting.columns import column_lines
+from sdgrank.drafting.columns import CHECK_THE_GUESSES, column_lines
 from sdgrank.drafting.order import guess_order
 from sdgrank.drafting.rules import draft_rules
 from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
@@ -28,7 +28,7 @@ from sdgrank.tables.microdata.roles import Kind, with_guesses
 
 
 def with_order(real_data: RealData) -> RealData:
-    """Where none was named, and one can be guessed."""
+    """Adds a guessed `order` wherever none was named."""
     real, roles = real_data.real, real_data.roles
     if (database := real.database) is None:
         if roles.order or not roles.person:
@@ -94,7 +94,7 @@ def database_rules(real_data: RealData) -> dict[str, str]:
 
 def database_lines(evaluator: DatabaseEvaluator) -> Iterator[str]:
     database = evaluator.database
-    yield "# What was found in the data. Check it: from now on every table is read this way."
+    yield CHECK_THE_GUESSES
     yield "database:"
     for name, table in database.schema.tables.items():
         typing, roles = evaluator.encoders[name].typing, database.roles[name]

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import cached
-from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_counts
-from sdgrank.metrics.encoding.numeric import tally
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_by_level, people_counts
 from sdgrank.metrics.encoding.rounding import number_text, round_dates, round_edges
 from sdgrank.metrics.encoding.table import (
     MISSING,
@@ -18,14 +17,14 @@ from sdgrank.metrics.encoding.table import (
     levels,
     sorted_numbers,
 )
+from sdgrank.tables.microdata.column import tally
 from sdgrank.tables.microdata.roles import Kind
 
-FEWEST = FEWEST_PEOPLE
 ROUNDED_TO = 5
 MOST_BARS = 12
 
 Shares = tuple[float | None, ...]
-"""None stands for the rows of fewer than `FEWEST` people, which includes none."""
+"""None stands for the rows of fewer than `FEWEST_PEOPLE` people, and so also for no rows."""
 
 
 def published(table: Table, places: Integers, size: int) -> Shares:
@@ -35,15 +34,11 @@ def published(table: Table, places: Integers, size: int) -> Shares:
     """
     counts = np.bincount(places, minlength=size)
     shares = np.minimum(np.round(counts / ROUNDED_TO) * ROUNDED_TO / max(len(table), 1), 1)
-    people = counts if table.person is None else people_in(table.person, places, size)
+    people = counts if table.person is None else people_by_level(places, table.person, size)
     return tuple(
-        it if many else None for it, many in zip(shares.tolist(), people >= FEWEST, strict=True)
+        it if many else None
+        for it, many in zip(shares.tolist(), people >= FEWEST_PEOPLE, strict=True)
     )
-
-
-def people_in(person: Integers, places: Integers, size: int) -> Integers:
-    pairs = np.sort(person.astype(np.int64) * size + places)
-    return np.bincount(pairs[np.flatnonzero(np.diff(pairs, prepend=-1))] % size, minlength=size)
 
 
 @dataclass(frozen=True)
@@ -93,7 +88,8 @@ def bins_of(real: Table, index: int) -> ValueBins | IntervalBins:
     if len(values) > MOST_BARS and len((intervals := _intervals(real, index)).edges):
         return intervals
     if real.person is not None:
-        people = people_in(real.person, np.searchsorted(values, cells), len(values) + 1)[:-1]
+        places = np.searchsorted(values, cells)
+        people = people_by_level(places, real.person, len(values) + 1)[:-1]
     values = values[np.sort(_commonest(people))]
     spell = _moment if column.kind is Kind.DATE else number_text
     return ValueBins(tuple(map(spell, values)), values)
@@ -101,18 +97,18 @@ def bins_of(real: Table, index: int) -> ValueBins | IntervalBins:
 
 def _commonest(people: Integers) -> Integers:
     order = np.argsort(-people, kind="stable")[:MOST_BARS]
-    return order[people[order] >= FEWEST]
+    return order[people[order] >= FEWEST_PEOPLE]
 
 
 def _intervals(real: Table, index: int) -> IntervalBins:
-    """Round edges, none of them among the outermost hundredth or `FEWEST` people at either end."""
+    """Round edges, none among the outermost hundredth or `FEWEST_PEOPLE` at either end."""
     ordered = sorted_numbers(real, index)
     lows, highs = (_extremes(real, index, pick) for pick in (np.fmin, np.fmax))
-    tail = max(FEWEST, len(lows) // 100)
+    tail = max(FEWEST_PEOPLE, len(lows) // 100)
     if len(lows) < 2 * tail or lows[tail - 1] >= highs[-tail]:
         return IntervalBins((), np.empty(0))
     low, high = lows[tail - 1], highs[-tail]
-    most = min(max(len(lows) // (2 * FEWEST), 4), 20)
+    most = min(max(len(lows) // (2 * FEWEST_PEOPLE), 4), 20)
     if real.columns[index].kind is Kind.DATE:
         edges, names = round_dates(low, high, most)
         return IntervalBins(names, edges)

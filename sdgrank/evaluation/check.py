@@ -16,7 +16,7 @@ from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
 from sdgrank.ranking.evaluations import Evaluations, Interval, Label
 from sdgrank.ranking.leak_verdict import Finding
-from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
+from sdgrank.ranking.references import COPY, INDEPENDENT, REFERENCES
 from sdgrank.spec import model
 from sdgrank.tables.scores.read import read_evaluations
 from sdgrank.tables.scores.remarks import first_remark
@@ -94,14 +94,14 @@ class Recorded:
 
     @property
     def has_references(self) -> bool:
-        return bool({FRESH, INDEPENDENT, COPY} & set(self.table.rows))
+        return bool(set(REFERENCES) & set(self.table.rows))
 
     def compare(self, evaluation: Evaluation) -> Confirmation:
         table, rows = self.table, {row.name: row for row in evaluation.rows}
         differences = [
             Difference(name, None, None, None, "is in the table, but no file was given for it")
             for name in table.rows
-            if name not in rows and (name not in (FRESH, INDEPENDENT, COPY) or COPY in rows)
+            if name not in rows and (name not in REFERENCES or COPY in rows)
         ] + [
             Difference(row.name, None, None, None, "is not in the table")
             for row in evaluation.rows

@@ -71,7 +71,7 @@ def _row(row: Row) -> Json:
     return {
         **_source(row.source),
         "error": row.error and str(row.error),
-        "leak": row.leak and {**asdict(row.leak), "verdict": str(row.leak)},
+        "leak": row.leak and row.leak.to_dict(),
         "values": {name: value.number for name, value in values},
         "intervals": {name: list(value.interval) for name, value in values if value.interval},
         "undefined": {name: value.reason for name, value in values if value.number is None},

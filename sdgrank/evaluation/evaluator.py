@@ -37,7 +37,7 @@ class Evaluator:
         return requests(m.id for m in computed_metrics() if not self.real_data.lacks(m.needs))
 
     def encode(self, data: Data) -> Encoded:
-        """A synthetic table."""
+        """Encode a synthetic table by the real table's rules."""
         encoded = self.encoder.encode(data)
         return replace(encoded, table=with_units(encoded.table, self.real_data.roles))
 
@@ -84,7 +84,7 @@ def prepare(
 def _learn(
     data: Data, roles: Roles, seed: int, spec: Spec | None, alpha: float
 ) -> tuple[Evaluator, Roles]:
-    """With the roles as the user told them, before any guess."""
+    """Also returns the roles as the user gave them, before any guess."""
     told = with_unit_types(roles.spelled(data.spelled))
     learnt = learn(data, told)
     if not learnt.table.columns:

@@ -72,5 +72,5 @@ def _share_among(table: Table, other: Table) -> float:
 
 
 def _fingerprints(table: Table) -> NDArray[np.uint64]:
-    """Of each row. In a database's table of people, of all that person's rows."""
+    """A hash of each row. In a database's table of people, it covers all that person's rows."""
     return table.database.fingerprints() if table.database else row_hashes(table, 0)

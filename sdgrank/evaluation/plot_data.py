@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sdgrank.evaluation.bins import FEWEST, IntervalBins, Shares, bins_of, published, shares_of
+from sdgrank.evaluation.bins import IntervalBins, Shares, bins_of, published, shares_of
 from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.result import Row
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.associations import association_matrix
-from sdgrank.metrics.encoding.labels import people_among
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_among
 from sdgrank.metrics.encoding.table import Floats, Table, person_ranks
 from sdgrank.metrics.linked.keys import databases
 from sdgrank.metrics.linked.parts import table_comparisons
@@ -130,14 +130,14 @@ def _most_correlated(real: Table) -> list[int]:
 def _correlations(table: Table, indices: Sequence[int]) -> Matrix:
     """None for a pair that too few people have."""
     shown = np.full((len(indices),) * 2, None)
-    if table.people >= FEWEST:
+    if table.people >= FEWEST_PEOPLE:
         present = np.array([~np.isnan(table.values[index]) for index in indices])
         counts = present.astype(np.float32) @ present.T.astype(np.float32)
         most_rows = 1 if table.person is None else np.bincount(table.person).max()
-        for one, other in np.argwhere(counts < FEWEST * most_rows):
+        for one, other in np.argwhere(counts < FEWEST_PEOPLE * most_rows):
             counts[one, other] = people_among(table, present[one] & present[other])
         matrix = np.round(association_matrix(table)[np.ix_(indices, indices)], 2) + 0.0
-        shown = np.where(counts >= FEWEST, matrix.astype(object), shown)
+        shown = np.where(counts >= FEWEST_PEOPLE, matrix.astype(object), shown)
     return tuple(map(tuple, shown))
 
 

@@ -42,6 +42,10 @@ class LeakVerdict:
         cells = (str(self.finding), self.people, self.limit, self.detail)
         return dict(zip(COLUMNS, cells, strict=True))
 
+    def to_dict(self) -> dict[str, object]:
+        """For JSON: the fields, and the verdict in words."""
+        return {**vars(self), "verdict": str(self)}
+
     def __str__(self) -> str:
         if self.finding is Finding.NOT_TESTED:
             lead = "Not tested."

@@ -3,3 +3,4 @@
 FRESH = "fresh real rows"
 INDEPENDENT = "independent columns"
 COPY = "copy of real"
+REFERENCES = (FRESH, INDEPENDENT, COPY)

@@ -18,7 +18,6 @@ from sdgrank.ranking.scoring import Tally
 from sdgrank.spec.model import Purpose, Spec
 
 FORMATS = ("sdgrank-result/1", "sdgrank-result/2")
-FORMAT = FORMATS[0]
 # The keys of an outcome that only format 2 has. Each is left out where it would be empty.
 CAVEATS = ("level", "too_close")
 

@@ -57,7 +57,7 @@ def information_matrix(table: Table) -> Floats:
 
 
 def normalised_information(table: Table) -> Floats:
-    """Over the mean of the two entropies."""
+    """Mutual information divided by the mean of the two entropies."""
     information = information_matrix(table)
     entropies = np.diag(information)
     matrix = _share(information, np.add.outer(entropies, entropies) / 2)

@@ -28,7 +28,7 @@ class PairCounts:
     partners: list[int]
     cells: Integers
     counts: NDArray[Any]
-    """Of rows, or their survey weights."""
+    """The number of rows in each cell, or the sum of their survey weights."""
     starts: Integers
     """Where each partner's cells begin."""
 

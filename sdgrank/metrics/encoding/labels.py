@@ -58,9 +58,13 @@ def people_counts(table: Table, index: int) -> Integers:
     """How many people have each level of a column."""
     if table.person is None:
         return level_counts(table, index)
-    size = table.columns[index].level_count
-    pairs = np.unique(table.person.astype(np.int64) * size + levels(table, index))
-    return np.bincount(pairs % size, minlength=size)
+    return people_by_level(levels(table, index), table.person, table.columns[index].level_count)
+
+
+def people_by_level(of_rows: Integers, person: Integers, size: int) -> Integers:
+    """How many people have a row at each of so many levels, from each row's level and person."""
+    pairs = np.sort(person.astype(np.int64) * size + of_rows)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size)
 
 
 def common_codes(real: Table, index: int) -> list[int]:

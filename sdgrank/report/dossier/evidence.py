@@ -122,8 +122,9 @@ def _findings(evidence: Evaluation, names: Sequence[str]) -> Iterator[Part]:
 
 def columns(case: Case) -> Chapter:
     """Charts alone, so only the page has this chapter."""
-    # It loads NumPy, as does the evidence that holds these charts.
-    from sdgrank.evaluation.bins import FEWEST, ROUNDED_TO
+    # These load NumPy, as does the evidence that holds these charts.
+    from sdgrank.evaluation.bins import ROUNDED_TO
+    from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 
     rows = (case.project.rows.get(it) for it in case.subjects[:MOST_CHARTED])
     drawn = {it.name: it.plot_data.columns for it in rows if it and it.plot_data}
@@ -133,8 +134,8 @@ def columns(case: Case) -> Chapter:
     ]
     caption = (
         f"The share of rows with each value, in the real data and from {listed(drawn)}. Nothing "
-        f"that fewer than {FEWEST} people have is drawn or named, other counts are rounded to the "
-        f"nearest {ROUNDED_TO}, and axes stop short of the extremes."
+        f"that fewer than {FEWEST_PEOPLE} people have is drawn or named, other counts are rounded "
+        f"to the nearest {ROUNDED_TO}, and axes stop short of the extremes."
     )
     if len(charts) > _MOST_COLUMNS:
         caption += f" These are the first {_MOST_COLUMNS} of {len(charts):,} columns."

@@ -39,17 +39,6 @@ def distortion_sections(
     return [Section(DISTORTIONS_TITLE, blocks=blocks)] if lines else []
 
 
-def broken_rules(evaluation: Evaluation, table: str) -> list[str]:
-    """A sentence for each rule that the table breaks more often than the real one, worst first."""
-    shares = {name: it[table] for name, it in by_entry(evaluation, "rules", [table]).items()}
-    return [
-        f"{_share(it['synthetic'])} of rows break {quoted(name)}, "
-        f"against {_share(it['real'])} of the real rows"
-        for name, it in sorted(shares.items(), key=lambda item: -item[1]["synthetic"])
-        if it["synthetic"] > it["real"]
-    ]
-
-
 def rule_sections(
     evaluation: Evaluation,
     keys: Mapping[str, str],

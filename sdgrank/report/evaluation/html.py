@@ -9,6 +9,7 @@ from sdgrank.evaluation import bins
 from sdgrank.evaluation.plot_data import Distribution, PlotData
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.evaluation.scores import reasons
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.metric import Family
 from sdgrank.report import leaks
 from sdgrank.report.evaluation import curves, estimates, findings, standing
@@ -72,7 +73,7 @@ def render(evaluation: Evaluation) -> str:
         ],
         distances=_histograms(distances, thin=False) if distances else None,
         models=_models(evaluation, [row for row in evaluation.rows if row.name in drawn]),
-        fewest=bins.FEWEST,
+        fewest=FEWEST_PEOPLE,
         rounded_to=bins.ROUNDED_TO,
         short=short,
     )

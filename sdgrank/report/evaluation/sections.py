@@ -15,9 +15,8 @@ from sdgrank.report.evaluation.findings import distortion_sections, rule_section
 from sdgrank.report.evaluation.standing import standing_sections
 from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit.blocks import Paragraph, Section, TableBlock, note
-from sdgrank.tables.microdata.roles import Kind, Typing
+from sdgrank.tables.microdata.roles import OBVIOUS_REASONS, Kind, Typing
 
-_OBVIOUS = ("numbers", "words", "dates or times", "true or false", "as told")
 _REPORTED = ("analyses", "curves", "rules")
 """Details that have sections of their own."""
 
@@ -74,7 +73,7 @@ def summary(evaluation: Evaluation) -> str:
 def column_types(typing: Sequence[Typing]) -> Section:
     names = defaultdict(list)
     for column in typing:
-        why = "" if column.why in _OBVIOUS else f" ({column.why})"
+        why = "" if column.why in OBVIOUS_REASONS else f" ({column.why})"
         names[column.kind].append(column.name + why)
     lines = [
         (kind if kind.measured else f"{kind}, left out", ", ".join(names[kind]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -11,8 +11,7 @@ from sdgrank.core.phrases import figure
 from sdgrank.ranking.result import Outcome, Result
 from sdgrank.ranking.scale import FULL_POINTS
 from sdgrank.report.ranking.scores import score_format
-from sdgrank.report.ranking.trade_off import Box
-from sdgrank.report.toolkit.axis import ChartAxis
+from sdgrank.report.toolkit.axis import Box, ChartAxis
 from sdgrank.report.toolkit.blocks import TableBlock
 
 TITLE = "Usefulness against epsilon"
@@ -67,13 +66,7 @@ def _plot(outcome: Outcome, cost: PrivacyCost) -> EpsilonPlot:
     highest = max(it.usefulness for it in settings)
     highest = max(highest, cost.unprotected[1]) if cost.unprotected else highest
     up = ChartAxis.covering(0, FULL_POINTS if is_scale else float(highest))
-
-    def left(power: float) -> float:
-        return round(FRAME.left + across.at(power) * (FRAME.right - FRAME.left), 1)
-
-    def top(value: Fraction | float) -> float:
-        return round(FRAME.bottom - up.at(float(value)) * (FRAME.bottom - FRAME.top), 1)
-
+    left, top = partial(FRAME.x, across), partial(FRAME.y, up)
     return EpsilonPlot(
         outcome.purpose.name,
         "of 100" if is_scale else "in mean Borda points",

@@ -60,7 +60,7 @@ def to_dict(table: Evaluations) -> Json:
 
 
 def findings(verdicts: Mapping[str, LeakVerdict], declared: Mapping[str, Budget]) -> Json:
-    leaks = {name: {**vars(it), "verdict": str(it)} for name, it in verdicts.items()}
+    leaks = {name: it.to_dict() for name, it in verdicts.items()}
     budgets = {
         name: {key: it if it is None else float(it) for key, it in budget._asdict().items()}
         for name, budget in declared.items()

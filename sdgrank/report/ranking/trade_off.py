@@ -3,25 +3,12 @@
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from sdgrank.analysis.trade_off import TradeOff
 from sdgrank.ranking.scale import FULL_POINTS
-from sdgrank.report.toolkit.axis import ChartAxis
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def overlaps(self, other: "Box") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
-
+from sdgrank.report.toolkit.axis import Box, ChartAxis
 
 # In the units of the SVG's viewBox, which a phone shows at about one pixel each.
 CANVAS = Box(0, 0, 360, 300)
@@ -60,13 +47,7 @@ def plot(trade_off: TradeOff, winners: Collection[str], *, is_scale: bool = Fals
     ends = (0, FULL_POINTS) if is_scale else ()
     points = ([*map(float, it), *ends] for it in zip(*spots, strict=True))
     across, up = (ChartAxis.covering(min(it), max(it)) for it in points)
-
-    def left(value: Fraction | float) -> float:
-        return round(FRAME.left + across.at(float(value)) * (FRAME.right - FRAME.left), 1)
-
-    def top(value: Fraction | float) -> float:
-        return round(FRAME.bottom - up.at(float(value)) * (FRAME.bottom - FRAME.top), 1)
-
+    left, top = partial(FRAME.x, across), partial(FRAME.y, up)
     dots = {
         spot: Dot(names, left(spot[0]), top(spot[1]), names[0] in winners, spot in front)
         for spot, names in spots.items()

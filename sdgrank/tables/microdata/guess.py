@@ -21,10 +21,18 @@ from sdgrank.tables.microdata.dates import (
     read_durations,
 )
 from sdgrank.tables.microdata.headers import UNNAMED
-from sdgrank.tables.microdata.identifiers import FEW, Sign
+from sdgrank.tables.microdata.identifiers import FEW, ITS_NAME, NAMES_OF_PEOPLE, Sign
 from sdgrank.tables.microdata.names import hint_in
 from sdgrank.tables.microdata.numbers import may_be_numbers, read_numbers
-from sdgrank.tables.microdata.roles import Kind, Roles, Typing
+from sdgrank.tables.microdata.roles import (
+    DATES,
+    NUMBERS,
+    TRUTH_VALUES,
+    WORDS,
+    Kind,
+    Roles,
+    Typing,
+)
 from sdgrank.tables.microdata.values import refuse_bad_cells, refuse_formula_errors
 
 _MOST_MISSING_SPELLINGS = 5
@@ -79,7 +87,7 @@ class Guess:
         if cells.value_labels:
             return self._as_words("labelled values")
         if cells.name.startswith(UNNAMED) and not self._is_named and _are_row_labels(cells):
-            return self._as(Kind.IDENTIFIER, "row labels")
+            return self._as(Kind.IDENTIFIER, ROW_LABELS)
         return self._as_numbers() or self._as_times() or self._as_words()
 
     def _as(self, kind: Kind, why: str, *, read_differently: bool = False) -> TypedColumn:
@@ -101,12 +109,12 @@ class Guess:
             if is_code or hint_in(cells.name):
                 return None
             # A year alone is a number too.
-            return self._as_times() or self._nearly(Kind.NUMERIC, "numbers", parsed)
+            return self._as_times() or self._nearly(Kind.NUMERIC, NUMBERS, parsed)
         # Text that could have been stored as numbers, and was not, is meant as codes.
         digits = r"\d*" if is_whole or len(distinct) > counts.sum() / 2 else r"[\d.]*"
         if cells.declared and matches(cells.distinct, digits).all():
             return self._as_words("stored as text or categories")
-        reading = TypedColumn.of(Typing(cells.name, Kind.NUMERIC, "numbers"), parsed, cells)
+        reading = TypedColumn.of(Typing(cells.name, Kind.NUMERIC, NUMBERS), parsed, cells)
         if not len(distinct):
             return reading
         if self._is_target and len(distinct) <= (FEW if is_whole else 2):
@@ -147,7 +155,7 @@ class Guess:
             return self._nearly(Kind.NUMERIC, "durations, in seconds", read_durations(cells))
         if may_be_dates(cells):
             parsed = read_dates(cells, None, self._latest_year)
-            return self._nearly(Kind.DATE, "dates or times", parsed)
+            return self._nearly(Kind.DATE, DATES, parsed)
         return None
 
     def _nearly(self, kind: Kind, why: str, parsed: Parsed) -> TypedColumn | None:
@@ -178,12 +186,12 @@ class Guess:
                 _refuse_unread_measurements(cells)
             is_prose = is_free and fmean(text.count(" ") for text in cells.sample) >= 3
             sign = identifiers.among_words(cells, self._data)
-            if is_prose and not (sign and sign.why in ("its name", "names of people")):
+            if is_prose and not (sign and sign.why in (ITS_NAME, NAMES_OF_PEOPLE)):
                 return self._as(Kind.TEXT, "phrases that seldom repeat")
             if sign:
                 return self._identifier(sign)
         is_truth = {text.lower() for text in cells.sample} == {"true", "false"}
-        plain = "true or false" if is_truth else "words"
+        plain = TRUTH_VALUES if is_truth else WORDS
         return self._as(Kind.CATEGORICAL, why or plain, read_differently=bool(why or seldom_repeat))
 
     def _identifier(self, sign: Sign) -> TypedColumn:

@@ -32,6 +32,8 @@ _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGN
 _DECIMAL = re.compile(r"[<>≤≥=~ ]*-?\d+[.,]\d+")
 _NAME_WORDS = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){0,3}\.?")
 
+ITS_NAME, NAMES_OF_PEOPLE = "its name", "names of people"
+
 
 @dataclass(frozen=True)
 class Sign:
@@ -42,7 +44,7 @@ class Sign:
     is_weak: bool = False
     """A measurement that is the same in all of a person's rows may show this sign too."""
     is_new: bool = True
-    """Release 0.1.0 did not know it."""
+    """Whether release 0.1.0 lacked this sign, and so measured the column."""
 
 
 def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
@@ -88,7 +90,7 @@ def among_words(cells: Cells, data: Data) -> Sign | None:
     if fmean(bool(re.fullmatch(r"\S+@\S+\.\w+", text)) for text in sample) > 0.9:
         return Sign("email addresses", is_key=False, is_new=repeats)
     if _are_names(cells, counts):
-        return Sign("names of people", is_key=False, is_new=repeats)
+        return Sign(NAMES_OF_PEOPLE, is_key=False, is_new=repeats)
     # Laboratory results are numbers, with some such as `<0.1` among them.
     if not _is_spread_out(counts) or fmean(bool(_DECIMAL.fullmatch(it)) for it in sample) > 0.5:
         return None
@@ -112,11 +114,11 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
     """A patient's id may repeat over any number of visits; a `ward_id` that does is a category."""
     hint, distinct, rows = hint_in(name), len(counts), int(counts.sum())
     if hint is Hint.NAME and distinct > 2:
-        return Sign("its name", is_key=False, is_new=distinct < rows)
+        return Sign(ITS_NAME, is_key=False, is_new=distinct < rows)
     is_varied = distinct == rows > 1 or distinct > max(FEW, rows / 10)
     if (hint is Hint.PERSON_KEY and distinct > _FEWEST_PEOPLE) or (hint and is_varied):
         is_new = distinct < rows or hint is Hint.ROW
-        return Sign("its name", hint not in (Hint.LABEL, Hint.ROW), is_new=is_new)
+        return Sign(ITS_NAME, hint not in (Hint.LABEL, Hint.ROW), is_new=is_new)
     return None
 
 

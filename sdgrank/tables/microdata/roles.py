@@ -11,6 +11,12 @@ from sdgrank.spec.model import Columns
 
 T = TypeVar("T")
 
+# The reasons for a column's type that go without saying. Reports show all others.
+AS_TOLD = "as told"
+NUMBERS, DATES, WORDS, TRUTH_VALUES = "numbers", "dates or times", "words", "true or false"
+OBVIOUS_REASONS = (AS_TOLD, NUMBERS, DATES, WORDS, TRUTH_VALUES)
+ROW_LABELS = "row labels"
+
 
 class Kind(StrEnum):
     NUMERIC = "numeric"

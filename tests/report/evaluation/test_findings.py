@@ -54,8 +54,9 @@ def test_the_saved_evidence_gives_the_same_charts(result, tmp_path):
         assert part(saved) == part(result.evaluation)
     [forest] = estimates.forests(saved, ["faithful"])
     assert (forest.tables, forest.changes("faithful")) == (["faithful"], [])
-    [sentence] = findings.broken_rules(saved, "datasynthesizer_backwards")
-    assert sentence == '29.5% of rows break "<img src=y>", against 10.2% of the real rows'
+    name = "datasynthesizer_backwards"
+    [section] = findings.rule_sections(saved, {name: name}, [name], conditions=False)
+    assert ["<img src=y>", "10.2%", "29.5%"] in section.blocks[0].rows
 
 
 def test_the_terminals_forest_plot_puts_each_estimate_on_its_side(result):

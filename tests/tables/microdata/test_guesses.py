@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from sdgrank.evaluation.evaluator import prepare
-from sdgrank.tables.microdata.inference import AS_TOLD
-from sdgrank.tables.microdata.roles import with_guesses
+from sdgrank.tables.microdata.roles import AS_TOLD, with_guesses
 from tests.tables.microdata.tables import contents, typing
 
 RANDOM = np.random.default_rng(1)

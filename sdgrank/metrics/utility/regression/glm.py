@@ -39,7 +39,7 @@ class CanonicalGLM(GLM):  # type: ignore[misc]
         self.df_resid = self.wnobs - self.exog.shape[1]
 
     def loglike(self, params: Floats, scale: float | None = None) -> Any:
-        """Less the terms that no parameter moves."""
+        """The log-likelihood, without the terms that no parameter moves."""
         linear = self.exog @ params
         return self.iweights @ (self.endog * linear - self._cumulant(linear))
 
