@@ -10,7 +10,7 @@ from sdgrank.study.generators import commands
 from sdgrank.study.options import Options
 from sdgrank.study.plan import Plan
 from sdgrank.study.results.summary import FailedRuns, Summary
-from sdgrank.tables.microdata.inference import AS_TOLD
+from sdgrank.tables.microdata.roles import AS_TOLD
 
 _USUAL_SEED_BITS = 31
 
@@ -21,7 +21,7 @@ def to_document(
     return {
         "format": "sdgrank-study/1",
         "table": str(options.table),
-        "leaks": {name: {**vars(it), "verdict": str(it)} for name, it in summary.leaks.items()},
+        "leaks": {name: it.to_dict() for name, it in summary.leaks.items()},
         "runs": summary.runs,
         "reused": reused,
         "failed": summary.failed,

@@ -18,8 +18,7 @@ from sdgrank.study.execution.task import Task
 from sdgrank.study.generators import commands
 from sdgrank.study.generators.catalogue import BUILTINS
 from sdgrank.study.plan import Plan
-from sdgrank.tables.microdata.inference import AS_TOLD
-from sdgrank.tables.microdata.roles import Kind
+from sdgrank.tables.microdata.roles import AS_TOLD, Kind
 
 
 def opening(plan: Plan) -> RenderableType:

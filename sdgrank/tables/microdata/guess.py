@@ -27,6 +27,7 @@ from sdgrank.tables.microdata.numbers import may_be_numbers, read_numbers
 from sdgrank.tables.microdata.roles import (
     DATES,
     NUMBERS,
+    ROW_LABELS,
     TRUTH_VALUES,
     WORDS,
     Kind,
