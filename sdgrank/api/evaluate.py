@@ -17,7 +17,6 @@ from sdgrank.core.errors import SdgrankError, UsageError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation import evaluate as engine
 from sdgrank.evaluation.check import Confirmation, Recorded
-from sdgrank.evaluation.checks import checked
 from sdgrank.evaluation.document import to_document
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.evaluation.evidence import write_evidence
@@ -30,6 +29,7 @@ from sdgrank.evaluation.plan import (
     with_leak_tests,
 )
 from sdgrank.evaluation.plot_data import with_plot_data
+from sdgrank.evaluation.preconditions import checked
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.evaluation.scores import score_table
 from sdgrank.metrics.custom.decorator import id_of

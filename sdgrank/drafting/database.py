@@ -14,7 +14,7 @@ from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.linked.database import Database, as_database
 from sdgrank.metrics.linked.parts import (
-    Origin,
+    ColumnPath,
     find_column,
     home_of,
     joined_table,
@@ -56,11 +56,13 @@ def database_analysis(real_data: RealData, time: str | None, event: str | None) 
         time, event = (it.column for it in places if it)
     else:
         home = next((name for name, it in parts.items() if it.roles.target), person)
-    wanted: dict[str, Origin] = {}
+    wanted: dict[str, ColumnPath] = {}
     for route in (it for it in database.schema.routes(home) if it[-1].parent == person):
         for name in database.tables[person].names:
-            is_clear = find_column(database, home, name) == Origin(route, name)
-            wanted.setdefault(name if is_clear else qualified(person, name), Origin(route, name))
+            is_clear = find_column(database, home, name) == ColumnPath(route, name)
+            wanted.setdefault(
+                name if is_clear else qualified(person, name), ColumnPath(route, name)
+            )
     table = joined_table(database, home, wanted)
     analysis = draft_analysis(replace(parts[home], real=table), time, event)
     return analysis and replace(analysis, table=home)
@@ -81,11 +83,11 @@ def database_rules(real_data: RealData) -> dict[str, str]:
         return column if uses[column.casefold()] == 1 else qualified(table, column)
 
     for name, part in table_data(real_data).items():
-        wanted = {unambiguous(name, it): Origin((), it) for it in part.real.names}
+        wanted = {unambiguous(name, it): ColumnPath((), it) for it in part.real.names}
         for route in database.schema.routes(name):
             parent = route[-1].parent
             for it in (it for it in database.tables[parent].columns if it.kind is Kind.DATE):
-                wanted.setdefault(unambiguous(parent, it.name), Origin(route, it.name))
+                wanted.setdefault(unambiguous(parent, it.name), ColumnPath(route, it.name))
         if len(wanted) > 1:
             table = joined_table(database, name, wanted).select(list(wanted))
             rules |= draft_rules(replace(part, real=table))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sdgrank.spec.write import inline
-from sdgrank.tables.microdata.source import Database
+from sdgrank.tables.microdata.source import DatabaseUrl
 
 _STUDY = """\
 # `sdgrank study` splits the data, runs each generator, and measures what the spec beside it asks.
@@ -20,7 +20,7 @@ protocol: {{splits: 5, repeats: 1}}
 """
 
 
-def draft_study(source: Path | Database, folder: Path) -> str | None:
+def draft_study(source: Path | DatabaseUrl, folder: Path) -> str | None:
     """None for a query, whose conditions may name a person. A password is never written."""
     if isinstance(source, Path):
         name, file = source.resolve().name.partition(".")[0], _from(folder, source)

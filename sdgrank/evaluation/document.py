@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import sdgrank
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError
-from sdgrank.evaluation.result import Evaluation, Row, Scale, Source
+from sdgrank.evaluation.result import Evaluation, ReferenceValues, Row, Source
 from sdgrank.metrics.metric import Cause, Family, Metric, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
@@ -53,7 +53,7 @@ def _source(source: Source) -> Json:
     }
 
 
-def _request(request: Request, scale: Scale | None) -> Json:
+def _request(request: Request, scale: ReferenceValues | None) -> Json:
     metric = request.metric
     return {
         "compute": metric.id,
@@ -105,7 +105,11 @@ def from_document(document: Json) -> Evaluation:
         tuple(rows),
         document["skipped"],
         tuple(document["notes"]),
-        {name: Scale(it["best"], it["worst"]) for name, it in metrics.items() if "best" in it},
+        {
+            name: ReferenceValues(it["best"], it["worst"])
+            for name, it in metrics.items()
+            if "best" in it
+        },
         document.get("versions") or {"sdgrank": document["sdgrank"]},
     )
 

@@ -65,7 +65,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ReferenceValues:
     """What fresh real rows score on a metric, and what no skill scores."""
 
     best: float
@@ -89,7 +89,7 @@ class Evaluation:
     skipped: Mapping[str, str]
     """The metrics that were neither asked for nor possible, each with what it needs."""
     notes: tuple[str, ...] = ()
-    scales: Mapping[str, Scale] = field(default_factory=dict)
+    scales: Mapping[str, ReferenceValues] = field(default_factory=dict)
     """By request name, where the reference rows give one."""
     versions: Mapping[str, str] = field(default_factory=installed_versions)
     """Of sdgrank and of the libraries that computed it."""

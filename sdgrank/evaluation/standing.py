@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.references import random_values
-from sdgrank.evaluation.result import Row, Scale
+from sdgrank.evaluation.result import ReferenceValues, Row
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.metric import RANDOM_VALUES, Request, Value
@@ -12,7 +12,7 @@ from sdgrank.metrics.metric import RANDOM_VALUES, Request, Value
 
 def scales(
     real_data: RealData, requests: Iterable[Request], rows: Sequence[Row]
-) -> dict[str, Scale]:
+) -> dict[str, ReferenceValues]:
     """For each metric whose two anchors differ by more than chance, and the right way round."""
     references = {row.name: row.values for row in rows if row.reference}
 
@@ -37,7 +37,7 @@ def scales(
             continue
         are_apart = best[1] > worst[2] or worst[1] > best[2]
         if are_apart and metric.fault(best[0]) < metric.fault(worst[0]):
-            found[request.name] = Scale(best[0], worst[0])
+            found[request.name] = ReferenceValues(best[0], worst[0])
     return found
 
 

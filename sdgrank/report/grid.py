@@ -50,7 +50,7 @@ class GridColumn:
 
 
 @dataclass(frozen=True)
-class Grid:
+class ValueGrid:
     """The values, in as many blocks as the screen's width calls for."""
 
     requests: Sequence[Request]

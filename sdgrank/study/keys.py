@@ -97,7 +97,7 @@ def libraries() -> dict[str, str]:
 
 @cache
 def _own_code() -> str:
-    """A checkout changes between releases."""
+    """A hash of the code that measures, since a checkout can change while its version stays."""
     package, code = Path(sdgrank.__file__).parent, hashlib.sha256()
     for part in ("tables", "metrics", "evaluation", "study"):
         for file in sorted((package / part).rglob("*.py")):

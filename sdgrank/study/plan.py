@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sdgrank.core.errors import InputError, ProblemsError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.checks import checked
 from sdgrank.evaluation.plan import with_declared, with_leak_tests
+from sdgrank.evaluation.preconditions import checked
 from sdgrank.metrics.context import ALPHA
 from sdgrank.metrics.custom.decorator import CustomMetric
 from sdgrank.metrics.custom.plugins import load_installed

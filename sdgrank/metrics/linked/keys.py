@@ -12,7 +12,7 @@ from sdgrank.metrics.metric import Value
 
 
 def databases(comparison: Comparison) -> tuple[Database, Database]:
-    """The real one and the synthetic one."""
+    """The real database and the synthetic one."""
     roles = comparison.roles
     return as_database(comparison.real, roles), as_database(comparison.synthetic, roles)
 

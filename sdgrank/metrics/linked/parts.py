@@ -36,7 +36,7 @@ class View(Enum):
         return cls.PERSONAL if metric.family is Family.PRIVACY else cls.PLAIN
 
 
-class Origin(NamedTuple):
+class ColumnPath(NamedTuple):
     """Where a column is, seen from some table: the route is empty for one of its own."""
 
     route: Route
@@ -135,14 +135,14 @@ def _with_links_as_codes(database: Database, name: str, real: Database) -> Table
     return table
 
 
-def find_column(database: Database, table: str, name: str) -> Origin | None:
+def find_column(database: Database, table: str, name: str) -> ColumnPath | None:
     """Among a table's own columns, and then its ancestors'. `patients.age` names its table."""
     for route in ((), *sorted(database.schema.routes(table), key=len)):
         holder = database.tables[at := route[-1].parent if route else table]
         columns = [*holder.names, *holder.withheld]
         spellings = {qualified(at, it): it for it in columns} | {it: it for it in columns}
         if found := match_names([name], spellings):
-            return Origin(route, spellings[found[name]])
+            return ColumnPath(route, spellings[found[name]])
     return None
 
 
@@ -157,7 +157,7 @@ def home_of(database: Database, columns: Iterable[str], table: str | None = None
 
 def _shares_of_spec(
     database: Database, spec: Spec | None
-) -> dict[str, tuple[Spec, dict[str, Origin]]]:
+) -> dict[str, tuple[Spec, dict[str, ColumnPath]]]:
     """For each table its analyses and rules, and the columns that they name."""
     if spec is None:
         return {}
@@ -187,7 +187,7 @@ def _columns_of_rule(condition: str) -> list[str]:
         return []
 
 
-def joined_table(database: Database, name: str, wanted: Mapping[str, Origin]) -> Table:
+def joined_table(database: Database, name: str, wanted: Mapping[str, ColumnPath]) -> Table:
     """The table with each wanted column under the name that it was wanted by."""
     table = database.tables[name]
     columns, values = list(table.columns), list(table.values)

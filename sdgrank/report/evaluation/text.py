@@ -11,7 +11,7 @@ from sdgrank.evaluation.result import Evaluation
 from sdgrank.report.evaluation.estimates import estimates_table, text_plot
 from sdgrank.report.evaluation.sections import findings, in_full, summary, use_sections
 from sdgrank.report.evaluation.standing import measured_rows, standing_sections
-from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys
+from sdgrank.report.grid import REFERENCE_MEANINGS, GridColumn, ValueGrid, column_keys
 from sdgrank.report.leaks import leak_sections
 from sdgrank.report.toolkit import blocks, terminal
 from sdgrank.report.toolkit.terminal import BAD, QUIET
@@ -61,7 +61,7 @@ def _legend(evaluation: Evaluation) -> RenderableType:
     return Group(title, terminal.indented(terminal.table(["", ""], lines, "rl")))
 
 
-def _grid(evaluation: Evaluation) -> Grid:
+def _grid(evaluation: Evaluation) -> ValueGrid:
     keys = _keys(evaluation)
     columns = [
         GridColumn(
@@ -70,4 +70,4 @@ def _grid(evaluation: Evaluation) -> Grid:
         for row in evaluation.rows
         if row.error is None
     ]
-    return Grid(evaluation.requests, columns)
+    return ValueGrid(evaluation.requests, columns)

@@ -11,7 +11,7 @@ from sdgrank.core.phrases import counted
 from sdgrank.evaluation.result import Evaluation
 from sdgrank.ranking.leak_verdict import Finding
 from sdgrank.report.evaluation.standing import standing_sections
-from sdgrank.report.grid import REFERENCE_MEANINGS, Grid, GridColumn, column_keys, short
+from sdgrank.report.grid import REFERENCE_MEANINGS, GridColumn, ValueGrid, column_keys, short
 from sdgrank.report.leaks import leak_sections
 from sdgrank.report.study import formats
 from sdgrank.report.toolkit import blocks, terminal
@@ -36,7 +36,7 @@ def results(summary: Summary) -> RenderableType:
         title = terminal.heading(dataset, "means over runs")
         parts.append(Group(title, terminal.indented(terminal.table(["", ""], legend, "rl"))))
         parts += [blocks.to_terminal([it]) for it in standing_sections(evaluation, keys)]
-        parts.append(Group(Grid(summary.requests, columns)))
+        parts.append(Group(ValueGrid(summary.requests, columns)))
     return terminal.sections([*parts, *(Text(it, QUIET) for it in _limits(summary))])
 
 

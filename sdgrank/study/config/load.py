@@ -24,7 +24,7 @@ from sdgrank.study.config import rules
 from sdgrank.study.config.generators import read_generators
 from sdgrank.study.config.model import Carbon, DatasetEntry, Protocol, Study
 from sdgrank.study.config.reader import StudyReader, words
-from sdgrank.tables.microdata.source import Database, is_url, parse_source
+from sdgrank.tables.microdata.source import DatabaseUrl, is_url, parse_source
 
 NEWEST_VERSION = 2
 NEW_KEYS = {
@@ -149,13 +149,13 @@ class _Builder(StudyReader):
             data.get("group"),
         )
 
-    def place(self, text: str, dataset: str) -> Path | Database:
+    def place(self, text: str, dataset: str) -> Path | DatabaseUrl:
         try:
             place = parse_source(text if "://" in text and is_url(text) else self.beside(text))
         except UsageError as error:
             self.faults.append(Fault(("datasets", dataset, "file"), "schema", str(error)))
             return self.file
-        if isinstance(place, Database) and place.system == "sqlite" and "://" in text:
+        if isinstance(place, DatabaseUrl) and place.system == "sqlite" and "://" in text:
             return replace(place, location=str(self.beside(place.location)))
         return place
 

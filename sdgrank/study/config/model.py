@@ -8,7 +8,7 @@ from pathlib import Path
 from sdgrank.metrics.metric import Request
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.roles import Roles
-from sdgrank.tables.microdata.source import Database
+from sdgrank.tables.microdata.source import DatabaseUrl
 
 MOST_RUNS = 1_000_000
 PLACEHOLDERS = (
@@ -29,7 +29,7 @@ _SECONDS_IN_KWH_AT_ONE_WATT = 3_600_000
 @dataclass(frozen=True)
 class DatasetEntry:
     name: str
-    place: Path | Database
+    place: Path | DatabaseUrl
     roles: Roles
     pass_on: tuple[str, ...] = ()
     """Identifiers, free text or ignored columns that generators get all the same."""

@@ -16,7 +16,7 @@ from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.metric import Need
 from sdgrank.spec.model import Spec
 from sdgrank.study.config.model import Protocol
-from sdgrank.study.data.plain import Key, PlainTable
+from sdgrank.study.data.plain import KeyColumn, PlainTable
 from sdgrank.tables.microdata.roles import Typing
 
 ONLY = ""
@@ -80,7 +80,7 @@ class Dataset:
             qualified(table, name)
             for table, it in self.tables.items()
             for name in it.given
-            if isinstance(key := it.columns[name], Key) and key.labels is None
+            if isinstance(key := it.columns[name], KeyColumn) and key.labels is None
         ]
 
     @property

@@ -15,7 +15,7 @@ from sdgrank.metrics.linked.schema import qualified
 from sdgrank.spec.model import Columns, Spec
 from sdgrank.study.config.model import DatasetEntry, Protocol
 from sdgrank.study.data.datasets import Dataset, Loaded, Units, held_out_count, lacking, strata_of
-from sdgrank.study.data.plain import Key, plain_table
+from sdgrank.study.data.plain import KeyColumn, plain_table
 from sdgrank.tables.microdata.linked import LinkedData
 
 
@@ -62,14 +62,16 @@ def load_linked(entry: DatasetEntry, protocol: Protocol, spec: Spec | None) -> L
 
 def _keys(
     database: Database, name: str, passed_on: Mapping[str, Collection[str]]
-) -> dict[str, Key]:
+) -> dict[str, KeyColumn]:
     """A table's own key and its links. A link holds real keys if its parent's key is passed on."""
     schema = database.schema
 
-    def key(table: str, rows: np.ndarray) -> Key:
+    def key(table: str, rows: np.ndarray) -> KeyColumn:
         column = schema.tables[table].key
         is_real = column is not None and column in passed_on[table]
-        return Key(table, rows, database.tables[table].withheld[column or ""] if is_real else None)
+        return KeyColumn(
+            table, rows, database.tables[table].withheld[column or ""] if is_real else None
+        )
 
     own = schema.tables[name].key
     keys = {own: key(name, np.arange(database.links.sizes[name]))} if own else {}

@@ -18,7 +18,7 @@ _MILLISECONDS = {"D": 86_400_000, "s": 1000, "ms": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Key:
+class KeyColumn:
     """A column that names rows of `table`. Each split numbers those from 1, as stand-in keys."""
 
     table: str
@@ -30,7 +30,7 @@ class Key:
 
 @dataclass(frozen=True, eq=False)
 class PlainTable:
-    columns: Mapping[str, pa.Array | Key] = field(repr=False)
+    columns: Mapping[str, pa.Array | KeyColumn] = field(repr=False)
     roles: Roles
     """With a type for every column, so that all splits read it alike."""
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
@@ -48,14 +48,14 @@ def plain_table(
     encoded: Table,
     typing: Collection[Typing],
     roles: Roles,
-    keys: Mapping[str, Key],
+    keys: Mapping[str, KeyColumn],
     passed_on: Collection[str],
 ) -> PlainTable:
     """Without the identifiers, free text and ignored columns that are not passed on."""
     measured = {
         it.name: (it, values) for it, values in zip(encoded.columns, encoded.values, strict=True)
     }
-    columns: dict[str, pa.Array | Key] = {}
+    columns: dict[str, pa.Array | KeyColumn] = {}
     types = {}
     for it in typing:
         if it.name in measured:

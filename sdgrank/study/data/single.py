@@ -19,7 +19,7 @@ from sdgrank.study.data.datasets import (
     lacking,
     strata_of,
 )
-from sdgrank.study.data.plain import Key, plain_table
+from sdgrank.study.data.plain import KeyColumn, plain_table
 from sdgrank.tables.microdata.column import Cells, as_numpy
 from sdgrank.tables.microdata.data import read_data
 
@@ -45,7 +45,7 @@ def load_table(entry: DatasetEntry, protocol: Protocol, spec: Spec | None = None
         place = np.argsort(np.argsort(first_rows))
         first_rows.sort()
         labels = real.withheld[roles.person].take(first_rows) if roles.person in passed_on else None
-        keys[roles.person] = Key(_PEOPLE, place[people], labels)
+        keys[roles.person] = KeyColumn(_PEOPLE, place[people], labels)
         of_rows[_PEOPLE] = units[first_rows]
 
     table = plain_table(data, real, whole.typing, roles, keys, passed_on)

@@ -14,7 +14,7 @@ from sdgrank.evaluation.evaluator import Evaluator, prepare
 from sdgrank.metrics.context import ALPHA
 from sdgrank.metrics.encoding.table import Integers
 from sdgrank.study.data.datasets import ONLY, Dataset
-from sdgrank.study.data.plain import Key, PlainTable
+from sdgrank.study.data.plain import KeyColumn, PlainTable
 from sdgrank.tables.microdata.data import Data
 
 Tables = Mapping[str, pa.Table]
@@ -58,7 +58,7 @@ class Split:
 
     @property
     def people(self) -> int:
-        """How many generators get."""
+        """How many people are in the training data."""
         return int(np.count_nonzero(~self._is_held_out[self.dataset.people or ONLY]))
 
     @property
@@ -100,7 +100,7 @@ class Split:
         tables = {}
         for name, table in self.dataset.tables.items():
             columns = {
-                column: self._keys(it, held_out=held_out) if isinstance(it, Key) else it
+                column: self._keys(it, held_out=held_out) if isinstance(it, KeyColumn) else it
                 for column, it in table.columns.items()
             }
             tables[name] = pa.table(columns)
@@ -108,7 +108,7 @@ class Split:
                 tables[name] = tables[name].filter(self._is_held_out[name] == held_out)
         return tables
 
-    def _keys(self, key: Key, *, held_out: bool) -> pa.Array:
+    def _keys(self, key: KeyColumn, *, held_out: bool) -> pa.Array:
         """The holdout's numbers follow the training rows'. A link to the other side is empty."""
         numbers, is_empty = key.rows + 1, key.rows < 0
         if key.table in self._is_held_out:
@@ -127,7 +127,7 @@ class Split:
 
     def _role(self, name: str, table: PlainTable, column: str) -> tuple[str, str]:
         """A column's role, and for a link the parent table."""
-        if not isinstance(key := table.columns[column], Key):
+        if not isinstance(key := table.columns[column], KeyColumn):
             is_keyed = self.dataset.people and not table.hidden
             return "order" if is_keyed and column == table.roles.order else "", ""
         if name not in (ONLY, key.table):

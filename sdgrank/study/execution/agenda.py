@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from sdgrank.study.execution.eta import Pair
+from sdgrank.study.execution.eta import DatasetAndGenerator
 from sdgrank.study.execution.task import Task
 from sdgrank.study.plan import Plan
 from sdgrank.study.results.keep import Keep
@@ -17,7 +17,7 @@ class Agenda:
     """Which of the plan's tasks are to run. A byte each, so that memory stays flat."""
 
     chosen: bytes
-    pending: Counter[Pair]
+    pending: Counter[DatasetAndGenerator]
     runs: int
     """How many of them run a generator."""
     for_files: Mapping[str, str | None]
@@ -33,7 +33,7 @@ class Agenda:
 
 def make_agenda(plan: Plan, store: ResultStore, keep: Keep, *, fresh: bool, retry: bool) -> Agenda:
     chosen, runs, for_files, failures_left = bytearray(), 0, {}, 0
-    pending: Counter[Pair] = Counter()
+    pending: Counter[DatasetAndGenerator] = Counter()
     for task in plan.tasks():
         outcome = None if fresh else store.get(task.key)
         if outcome is None or outcome.failure:

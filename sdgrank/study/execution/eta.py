@@ -5,17 +5,16 @@ from statistics import fmean
 
 from sdgrank.study.execution.task import FinishedTask
 
-Pair = tuple[str, str]
-"""A data set and a generator."""
+DatasetAndGenerator = tuple[str, str]
 
 
 class Eta:
-    def __init__(self, pending: Counter[Pair]) -> None:
+    def __init__(self, pending: Counter[DatasetAndGenerator]) -> None:
         self.total = pending.total()
         self.finished = self.failed = 0
         self._left = pending.copy()
-        self._runs: Counter[Pair] = Counter()
-        self._seconds: defaultdict[Pair, float] = defaultdict(float)
+        self._runs: Counter[DatasetAndGenerator] = Counter()
+        self._seconds: defaultdict[DatasetAndGenerator, float] = defaultdict(float)
 
     def note(self, done: FinishedTask) -> None:
         pair = done.task.dataset, done.task.name

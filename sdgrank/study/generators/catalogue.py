@@ -20,7 +20,7 @@ class Builtin:
     epsilon: str = ""
     """Its default budget, if it is differentially private."""
     private_plugins: tuple[str, ...] = ()
-    """If only some of its plugins are."""
+    """The plugins that are differentially private, if only some are."""
     makes_linked: bool = False
 
     @property

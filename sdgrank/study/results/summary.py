@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from sdgrank.core.phrases import figure
-from sdgrank.evaluation.result import Evaluation, Row, Scale
+from sdgrank.evaluation.result import Evaluation, ReferenceValues, Row
 from sdgrank.metrics.metric import Cause, Request, Value
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict, worst_verdict
 from sdgrank.study.plan import EPSILON_LOWER_BOUND, Plan
@@ -79,7 +79,9 @@ class _Means:
 class _Tally:
     plan: Plan
     means: dict[tuple[str, str], _Means] = field(default_factory=dict)
-    scales: dict[tuple[str, str], list[Scale]] = field(default_factory=lambda: defaultdict(list))
+    scales: dict[tuple[str, str], list[ReferenceValues]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     verdicts: dict[str, LeakVerdict] = field(default_factory=dict)
     leaking: Counter[str] = field(default_factory=Counter)
     proven: dict[str, float] = field(default_factory=dict)
@@ -129,7 +131,7 @@ class _Tally:
             if of == name
         )
         scales = {
-            metric: Scale(fmean(it.best for it in found), fmean(it.worst for it in found))
+            metric: ReferenceValues(fmean(it.best for it in found), fmean(it.worst for it in found))
             for (of, metric), found in self.scales.items()
             if of == name and len(found) > protocol.splits / 2
         }

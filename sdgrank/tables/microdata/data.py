@@ -18,7 +18,7 @@ from sdgrank.tables.microdata.formats.arrow import read_frame, simplified
 from sdgrank.tables.microdata.formats.contents import Contents
 from sdgrank.tables.microdata.formats.database import read_database
 from sdgrank.tables.microdata.headers import column_names, match_names
-from sdgrank.tables.microdata.source import Database, parse_source
+from sdgrank.tables.microdata.source import DatabaseUrl, parse_source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,17 +61,17 @@ class Data:
         return found[name]
 
 
-DataSource: TypeAlias = "Data | str | PathLike[str] | Database | pd.DataFrame | pa.Table"
+DataSource: TypeAlias = "Data | str | PathLike[str] | DatabaseUrl | pd.DataFrame | pa.Table"
 
 
 def read_data(source: DataSource, name: str = "The table") -> Data:
     """`name` stands for a DataFrame in messages."""
     if isinstance(source, Data):
         return source
-    if not isinstance(source, str | PathLike | Database):
+    if not isinstance(source, str | PathLike | DatabaseUrl):
         return as_data(read_frame(source, name), name)
     place = parse_source(source)
-    if isinstance(place, Database):
+    if isinstance(place, DatabaseUrl):
         return as_data(read_database(place), str(place))
     return as_data(reader_for(place)(place), str(place), place)
 

@@ -14,7 +14,7 @@ from sdgrank.tables.microdata.data import Data, DataSource, NoRowsError, as_data
 from sdgrank.tables.microdata.formats import READERS, reader_for
 from sdgrank.tables.microdata.formats.database import connect, read_sqlite_file
 from sdgrank.tables.microdata.headers import match_names
-from sdgrank.tables.microdata.source import Database, parse_source
+from sdgrank.tables.microdata.source import DatabaseUrl, parse_source
 
 AnySource: TypeAlias = "DataSource | Mapping[str, DataSource]"
 """One table, or linked tables."""
@@ -42,12 +42,12 @@ class LinkedData:
 
 def holds_tables(source: AnySource) -> bool:
     """Whether it is several tables, and not one."""
-    if not isinstance(source, str | PathLike | Database):
+    if not isinstance(source, str | PathLike | DatabaseUrl):
         return isinstance(source, Mapping)
     place = parse_source(source)
     if isinstance(place, Path) and not _is_sqlite(place):
         return place.is_dir()
-    database = Database("sqlite", str(place)) if isinstance(place, Path) else place
+    database = DatabaseUrl("sqlite", str(place)) if isinstance(place, Path) else place
     if database.table or database.query:
         return False
     with connect(database) as connection:
@@ -73,11 +73,11 @@ def read_tables(
         )
         others = tuple(it for it in source if it not in chosen.values())
         return LinkedData(origin, tables, _hash_of(tables), others, empty=empty)
-    place = parse_source(source) if isinstance(source, str | PathLike | Database) else None
-    if isinstance(place, Database) and not (place.table or place.query):
+    place = parse_source(source) if isinstance(source, str | PathLike | DatabaseUrl) else None
+    if isinstance(place, DatabaseUrl) and not (place.table or place.query):
         return _read_database(place, names, optional)
     if isinstance(place, Path) and _is_sqlite(place):
-        return _read_database(Database("sqlite", str(place)), names, optional)
+        return _read_database(DatabaseUrl("sqlite", str(place)), names, optional)
     if isinstance(place, Path) and place.resolve(strict=True).is_dir():
         data = read_tables(_files(place, names), names, str(place), optional=optional)
         return replace(data, sha256=hash_path(place))
@@ -141,7 +141,7 @@ def _hash_of(tables: Mapping[str, Data]) -> str | None:
 
 
 def _read_database(
-    database: Database, names: Collection[str] | None, optional: Collection[str]
+    database: DatabaseUrl, names: Collection[str] | None, optional: Collection[str]
 ) -> LinkedData:
     with connect(database) as connection:
         present = connection.table_names()

@@ -23,7 +23,7 @@ _SERVER = re.compile(
 
 
 @dataclass(frozen=True)
-class Database:
+class DatabaseUrl:
     """A database, and perhaps one of its tables or a query. It never shows a password."""
 
     system: str
@@ -39,7 +39,7 @@ class Database:
     def name(self) -> str:
         return self.table or Path(self.location).stem
 
-    def with_table(self, table: str) -> "Database":
+    def with_table(self, table: str) -> "DatabaseUrl":
         return replace(self, table=table, query=None)
 
     def __str__(self) -> str:
@@ -55,8 +55,8 @@ def is_url(text: str) -> bool:
     return bool(_URL.fullmatch(text)) or (place != text and Path(place).is_file())
 
 
-def parse_source(source: "str | PathLike[str] | Database") -> Path | Database:
-    if isinstance(source, Database):
+def parse_source(source: "str | PathLike[str] | DatabaseUrl") -> Path | DatabaseUrl:
+    if isinstance(source, DatabaseUrl):
         return source
     text = fspath(source)
     if not is_url(text):
@@ -73,7 +73,7 @@ def parse_source(source: "str | PathLike[str] | Database") -> Path | Database:
         raise UsageError("Give a database's URL either ?table=NAME or ?query=SQL, not both.")
     if system == "sqlite":
         path = unquote(parts["place"].removeprefix("/")) if url else parts["place"]
-        return Database(system, path, table, query)
+        return DatabaseUrl(system, path, table, query)
     if system not in ("postgresql", "postgres"):
         raise UsageError(
             f"sdgrank cannot read from {system}:// URLs. Give a file, or a URL that starts with "
@@ -88,7 +88,7 @@ def parse_source(source: "str | PathLike[str] | Database") -> Path | Database:
     settings = {key: unquote(it).strip("[]" * (key == "host")) for key, it in _given(server)}
     port = f":{server['port']}" if server["port"] else ""
     location = f"{server['host']}{port}/{server['dbname'] or ''}"
-    return Database("postgresql", location, table, query, settings | options)
+    return DatabaseUrl("postgresql", location, table, query, settings | options)
 
 
 def _given(server: re.Match[str]) -> list[tuple[str, str]]:

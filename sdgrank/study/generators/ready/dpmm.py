@@ -16,7 +16,7 @@ import pandas as pd
 from .job import Job
 
 BINNING_SHARE = 0.1
-"""Of epsilon. The model gets the rest."""
+"""The share of epsilon that is spent on the bins. The model gets the rest."""
 
 
 def generate(model: str, job: Job, epsilon: float = 1, bins: int = 20, **more: Any) -> Any:

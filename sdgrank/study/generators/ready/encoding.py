@@ -14,7 +14,7 @@ import pandas as pd
 MODELLED = ("numeric", "date", "categorical")
 
 
-class Encoded:
+class Recoded:
     """The columns that can be modelled, under names of our own.
 
     DataSynthesizer evaluates column names as Python, so it gets none of the user's.

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .encoding import Encoded, plain_name
+from .encoding import Recoded, plain_name
 from .job import Part
 
 Generate = Callable[[dict[str, Part], str], Mapping[str, Part]]
@@ -25,7 +25,7 @@ def through_database(
         str(name): it.set_index("column") for name, it in types.groupby("table", sort=False)
     }
     aliases = {name: plain_name("t", at, name) for at, name in enumerate(described)}
-    encoded = {name: Encoded(cells[name], it["type"].to_dict()) for name, it in described.items()}
+    encoded = {name: Recoded(cells[name], it["type"].to_dict()) for name, it in described.items()}
     keys = {name: _column_with(it, "key", "person") for name, it in described.items()}
     links = {
         name: {
@@ -67,7 +67,7 @@ def through_database(
 def through_visits(cells: pd.DataFrame, types: pd.DataFrame, generate: Generate) -> pd.DataFrame:
     """Several rows a person become two tables: what never changes for anyone, and the rest."""
     described = types.set_index("column")
-    key, encoded = _column_with(described, "person"), Encoded(cells, described["type"].to_dict())
+    key, encoded = _column_with(described, "person"), Recoded(cells, described["type"].to_dict())
     owner = pd.factorize(cells[key])[0]
     order = encoded.alias(_column_with(described, "order"))
     changes = encoded.frame.groupby(owner).nunique(dropna=False).max() > 1

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .encoding import Encoded
+from .encoding import Recoded
 from .job import Job, LinkedJob, Part, Run
 from .linked import through_database, through_visits
 
@@ -67,7 +67,7 @@ def generate(
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """One table. `cells` are text as a study writes it, with NaN where a value is missing."""
-    encoded = Encoded(cells, kinds)
+    encoded = Recoded(cells, kinds)
     with _seeded(seed) as run:
         job = Job(seed, run.scratch, encoded.frame, encoded.categorical, rows)
         return encoded.decode(_adapter(name).generate(job, **settings or {}))

@@ -16,7 +16,7 @@ from sdgrank.core.errors import InputError, UnfinishedError, UsageError
 from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.tables.microdata.formats.arrow import from_values, simplified
 from sdgrank.tables.microdata.formats.contents import Contents
-from sdgrank.tables.microdata.source import Database
+from sdgrank.tables.microdata.source import DatabaseUrl
 
 SQLITE_SIGNATURE = b"SQLite format 3\0"
 _BATCH_ROWS = 20_000
@@ -59,7 +59,7 @@ _KEYS = {
 class Connection:
     """All that one connection reads is from one moment."""
 
-    database: Database
+    database: DatabaseUrl
     driver: Any
 
     def table_names(self) -> list[str]:
@@ -107,24 +107,24 @@ class Connection:
         return list(self.driver.execute(queries[self.database.system]))
 
 
-def read_database(database: Database) -> Contents:
+def read_database(database: DatabaseUrl) -> Contents:
     with connect(database) as connection:
         return connection.read(database.table)
 
 
 def read_sqlite_file(path: Path) -> Contents:
     """The file's only table. It is known by the file's own hash, as in any other format."""
-    return replace(read_database(Database("sqlite", str(path))), sha256=None)
+    return replace(read_database(DatabaseUrl("sqlite", str(path))), sha256=None)
 
 
 @contextmanager
-def connect(database: Database) -> Iterator[Connection]:
+def connect(database: DatabaseUrl) -> Iterator[Connection]:
     with (_sqlite if database.system == "sqlite" else _postgresql)(database) as driver:
         yield Connection(database, driver)
 
 
 @contextmanager
-def _sqlite(database: Database) -> Iterator[sqlite3.Connection]:
+def _sqlite(database: DatabaseUrl) -> Iterator[sqlite3.Connection]:
     uri = Path(database.location).resolve(strict=True).as_uri()
     try:
         with closing(sqlite3.connect(f"{uri}?mode=ro", uri=True)) as driver:
@@ -136,7 +136,7 @@ def _sqlite(database: Database) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def _postgresql(database: Database) -> Iterator[Any]:
+def _postgresql(database: DatabaseUrl) -> Iterator[Any]:
     try:
         import psycopg
         from psycopg.types.string import TextLoader

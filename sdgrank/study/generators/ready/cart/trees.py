@@ -104,7 +104,7 @@ class Predictors:
         return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
 
     def _people(self, codes: Codes, owners: Codes) -> Codes:
-        """How many have each code."""
+        """How many people have each code."""
         size = codes.max() + 1
         return np.bincount(np.unique(owners * size + codes) % size if self._has_repeats else codes)
 
