@@ -27,8 +27,9 @@ class Subject:
         groups = defaultdict(list)
         for request in requests:
             groups[request.metric.group or request.metric.id].append(request)
-        for group in groups.values():
-            yield partial(self._measure, group, intervals=intervals)
+        # The leak tests take the most time and memory, so they start before any cache is filled.
+        for name in sorted(groups, key=lambda name: name != "leaks"):
+            yield partial(self._measure, groups[name], intervals=intervals)
 
     def then(self, finish: Callable[[Row, Comparison], Row]) -> Step:
         """A step that adds something other than values to the row, if its table could be read."""
