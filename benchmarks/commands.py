@@ -16,34 +16,37 @@ from tests.analysis.cases import write_project
 GENERATORS = (3, 12, 120)
 ROWS = (500, 5_000, 50_000)
 ON_A_TABLE = (
-    "init draft --from evaluations.csv",
-    "validate --evaluations evaluations.csv",
     "rank",
     "rank -o report.html",
-    "explain",
     "sensitivity",
-    "compare",
-    "diff old.yaml",
     "ledger init",
     "record spec",
     "record evaluations",
     "audit --ledger",
     'sdgrank.rank("spec.yaml", "evaluations.csv")',
-    'sdgrank.sensitivity("spec.yaml", "evaluations.csv")',
 )
+_EVALUATE = "evaluate a.csv b.csv --real real.csv --holdout holdout.csv"
 ON_DATA = (
-    "init --real real.csv --target c0",
-    "evaluate a.csv b.csv --real real.csv --holdout holdout.csv -o table.csv",
-    "evaluate a.csv b.csv --real real.csv --holdout holdout.csv -o report.html",
-    'sdgrank.evaluate("real.csv", ["a.csv", "b.csv"], "holdout.csv", "c0")',
-    "study",
+    "init --real real.csv --target c0 --quasi-identifiers c3,c4,c5 --sensitive c1",
+    f"{_EVALUATE} -o evaluations.csv --exposed exposed",
+    f"{_EVALUATE} -o report.html",
+    'sdgrank.evaluate("real.csv", ["a.csv", "b.csv"], "holdout.csv", spec="spec.yaml")',
+    "dossier -o dossier.html",
+    "ledger init",
+    "record spec",
+    "record evaluations",
+    "record release a.csv --generator a --purpose education",
+    "verify a.csv",
+    "study --force",
 )
 STUDY = {
-    "version": 1,
+    "version": 2,
     "datasets": {"data": {"file": "real.csv"}},
-    "generators": {"marginals": {"builtin": "marginals"}},
-    "protocol": {"splits": 1, "repeats": 2},
+    "generators": {"cart": {"builtin": "cart"}},
+    "protocol": {"splits": 1, "repeats": 1},
 }
+_SET_UP = ("ledger", "record")
+"""These only prepare for the calls after them."""
 
 
 def measure() -> Iterator[Figure]:
@@ -55,17 +58,19 @@ def measure() -> Iterator[Figure]:
         _, *by_size = (_run_all(calls, write, size) for size in (sizes[0], *sizes))
         extent = f"{' / '.join(f'{size:,}' for size in sizes)} {unit}"
         for call, runs in zip(calls, zip(*by_size, strict=True), strict=True):
+            if call.startswith(_SET_UP):
+                continue
             measured = " / ".join(f"{seconds(it.seconds)}, {it.megabytes:.0f} MB" for it in runs)
             growth = runs[2].seconds / runs[1].seconds
             yield Figure(
-                f"`{_brief(call)}`, {extent}", measured, times(growth), "≤ 25×", growth <= 25
+                f"`{_brief(call)}`, {extent}", measured, times(growth), "≤ 15×", growth <= 15
             )
 
 
 def _brief(call: str) -> str:
     if call.startswith("sdgrank."):
         return f"{call.partition('(')[0]}()"
-    return call.replace(" a.csv b.csv --real real.csv --holdout holdout.csv", "")
+    return call.replace(_EVALUATE, "evaluate").partition(" real.csv")[0]
 
 
 def _run_all(calls, write, size: int) -> list[Process]:
