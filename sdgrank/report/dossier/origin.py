@@ -18,6 +18,21 @@ from sdgrank.tables.microdata.roles import Kind
 _MOST_COLUMNS = 60
 _SECRET = "Secret, since whoever knows it can undo the noise."
 _WITHHELD = "Withheld here, but not secret. Whoever knows it can undo the noise."
+METHODS = {
+    "copy": "The real rows themselves",
+    "marginals": "Each column is drawn by itself from its real values",
+    "cart": (
+        "Decision trees draw each column in turn, given the columns before it, and numbers are "
+        "smoothed"
+    ),
+    "mst": "Rows are drawn from noisy counts of pairs of columns (MST)",
+    "aim": "Rows are drawn from noisy counts of small groups of columns (AIM)",
+    "datasynthesizer": "The DataSynthesizer library",
+    "sdv": "The Synthetic Data Vault library",
+    "synthcity": "The Synthcity library",
+    "synthpop": "The R package synthpop, which draws each column given the columns before it",
+}
+"""Of each ready generator."""
 _KINDS = {
     Kind.NUMERIC: "Numbers",
     Kind.CATEGORICAL: "Categories",
@@ -120,6 +135,8 @@ def described(project: Project, name: str) -> GeneratorNotes:
     facts = asdict(project.notes.generators.get(name, GeneratorNotes()))
     if project.study and (ran := project.study.generators.get(name)):
         facts |= {key: it for key, it in _recorded(ran, project.study.versions).items() if it}
+        if ran.builtin and not ran.epsilon:
+            facts["privacy"] = facts["privacy"] or "None with a formal guarantee."
         # A generator may run under another interpreter, which only its owner can describe.
         facts["environment"] = facts["environment"] or (
             f"The study ran with {software(project.study.versions)}"
@@ -133,9 +150,10 @@ def described(project: Project, name: str) -> GeneratorNotes:
 
 def _recorded(ran: GeneratorFacts, versions: Mapping[str, str]) -> dict[str, str]:
     how = f"The ready generator {ran.builtin}" if ran.builtin else shlex.join(ran.command)
+    what = ran.description.removesuffix(".") or METHODS.get(ran.builtin)
     files = (f"{path} with SHA-256 {digest}" for path, digest in ran.files.items())
     return {
-        "method": ". ".join(filter(None, (ran.description.removesuffix("."), how))),
+        "method": ". ".join(filter(None, (what, how))),
         "version": "; ".join(filter(None, (ran.library, ran.version, *files)))
         or (ran.builtin and f"That of sdgrank {versions.get('sdgrank', '')}".strip()),
         "settings": ", ".join(f"{key} {it}" for key, it in ran.settings.items())

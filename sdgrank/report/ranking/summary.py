@@ -10,7 +10,7 @@ from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.ranking.result import CAVEATS, Outcome, Result, Standing
 from sdgrank.report.ranking import decision, obstacles, privacy, wording
 from sdgrank.report.ranking.scores import BORDA, ScoreFormat, score_format
-from sdgrank.report.toolkit import markup, terminal
+from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock
 from sdgrank.spec.model import Points
 from sdgrank.tables.io.csv_text import csv_text
@@ -35,10 +35,6 @@ def sections(result: Result) -> list[Section]:
 
 def hashes_markdown(result: Result) -> str:
     return f"\nSpec `{result.spec.hash}`\\\nEvaluations `{result.evaluations_hash}`\n"
-
-
-def to_json(canonical: Json) -> str:
-    return markup.json_text(to_dict(canonical))
 
 
 def to_dict(canonical: Json) -> Json:
