@@ -143,6 +143,23 @@ def test_stata_s_lettered_missing_values(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_a_number_labelled_as_missing_is_missing(tmp_path, suffix):
+    frame = pd.DataFrame({"hb": [9.5, 999, -9, 12], "pain": [0, 3, 4, 10], "sex": [1, 2, 9, 1]})
+    labels = {
+        "hb": {999: "Not measured", -9: "N/A"},
+        "pain": {0: "Nil", 3: "No", 10: "+++"},
+        "sex": {1: "Male", 2: "Female", 9: "Unknown"},
+    }
+    WRITERS[suffix](frame, path := tmp_path / f"t.{suffix}", variable_value_labels=labels)
+    assert read(path) == {
+        "hb": ("numeric", [9.5, None, None, 12]),
+        "pain": ("numeric", [0, 3, 4, 10]),
+        "sex": ("categorical", ["Male", "Female", "Unknown", "Male"]),
+    }
+    assert contents(prepare(path).compare(frame).synthetic) == read(path)
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
 def test_another_table_may_hold_the_codes_or_the_labels(tmp_path, suffix):
     WRITERS[suffix](SURVEY, path := tmp_path / f"survey.{suffix}", variable_value_labels=LABELS)
     evaluator = prepare(path)

@@ -3,10 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from sdgrank.core.errors import InputError, UsageError
+from sdgrank.tables.io.missing import MISSING_MARKERS
+from sdgrank.tables.microdata.column import matches
 from sdgrank.tables.microdata.formats.arrow import read_frame
 from sdgrank.tables.microdata.formats.contents import Contents
 
@@ -51,9 +56,13 @@ def read_statistical(path: Path) -> Contents:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, *_CAUSES) as error:
         cause = _CAUSES.get(type(error), error)
         raise InputError(f"{path} cannot be read as a {program} file: {cause}.") from None
+    declared = {name: list(it) for name, it in about.missing_ranges.items()}
+    for name, by_code in labels.items():
+        for code in _labelled_as_missing(frame[name], by_code):
+            declared.setdefault(name, []).append({"lo": code, "hi": code})
     missing = {
         name: _blank_declared(frame, name, ranges, labels.get(name, {}))
-        for name, ranges in about.missing_ranges.items()
+        for name, ranges in declared.items()
     }
     value_labels = {}
     for name, by_code in labels.items():
@@ -66,10 +75,22 @@ def read_statistical(path: Path) -> Contents:
     return Contents(read_frame(frame, str(path)).table, value_labels=value_labels, missing=missing)
 
 
+def _labelled_as_missing(column: Any, labels: Mapping[Any, str]) -> list[float]:
+    """Stata cannot declare a number missing, so 999 is labelled "Not measured" instead.
+
+    Among categories such a label is an answer like any other, and so are "No" and a 0 for "Nil".
+    """
+    if column.dtype.kind not in "iuf" or column.dropna().isin(labels).all():
+        return []
+    texts = pa.array([it.strip() for it in labels.values()], pa.string())
+    says_so = matches(texts, MISSING_MARKERS) & matches(texts, r"na|dk|\pL.{2,}")
+    return [it for it in compress(labels, says_so) if it and not isinstance(it, str)]
+
+
 def _blank_declared(
     frame: Any, name: str, ranges: Sequence[Mapping[str, Any]], labels: Mapping[Any, str]
 ) -> tuple[str, ...]:
-    """Blank the values that SPSS is told are missing, and return their codes and labels."""
+    """Blank the values that the file says are missing, and return their codes and labels."""
     codes = [
         code
         for code in frame[name].dropna().unique()
