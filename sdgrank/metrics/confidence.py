@@ -8,11 +8,15 @@ Z = 1.959963984540054
 """The normal quantile of a 95% interval."""
 
 
-def wilson(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
-    """Wilson's limits, which lie apart at 0% and 100% too. Takes numbers or arrays."""
+def wilson_centre_and_margin(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
     pull = z * z / size
     centre = (share + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return centre, np.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+
+
+def wilson(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
+    """Wilson's limits, which lie apart at 0% and 100% too. Takes numbers or arrays."""
+    centre, reach = wilson_centre_and_margin(share, size, z)
     return np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
 
 

@@ -57,7 +57,7 @@ class Matches(NamedTuple):
     partner: Numbers
     """By row and kind. -1 if there is none."""
     person: Numbers
-    """The partner's."""
+    """The partner's person."""
 
 
 class _Block(NamedTuple):

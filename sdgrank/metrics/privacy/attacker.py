@@ -10,7 +10,7 @@ from sdgrank.metrics.algorithms.neighbours.geometry import FAR, Floats, Indices
 from sdgrank.metrics.algorithms.neighbours.index import distinct
 from sdgrank.metrics.encoding.table import Table
 from sdgrank.metrics.privacy.people import owners
-from sdgrank.metrics.privacy.predicates import Counter, Predicates, predicates_from
+from sdgrank.metrics.privacy.predicates import PredicateCounter, Predicates, predicates_from
 
 _TRIES_PER_ATTACK = 250
 _ROWS_PER_TRY = 250
@@ -48,7 +48,7 @@ class Attacker:
         # Most predicates fit two rows even of a small part of the table, which is quick to see.
         strides = [stride for stride in (256, 16) if len(rows) >= 500 * stride]
         self._counters = [
-            Counter(self.rows[::stride].copy(), self.owner[::stride].copy())
+            PredicateCounter(self.rows[::stride].copy(), self.owner[::stride].copy())
             for stride in (*strides, 1)
         ]
         self._seed = seed

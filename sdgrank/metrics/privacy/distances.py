@@ -7,6 +7,7 @@ import numpy as np
 from sdgrank.metrics.algorithms.neighbours.index import Nearest
 from sdgrank.metrics.algorithms.neighbours.search import TIE
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.confidence import Z
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.spaces import (
     euclidean_nearest,
@@ -17,10 +18,9 @@ from sdgrank.metrics.encoding.spaces import (
 from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.privacy.people import owners, person_means
-from sdgrank.metrics.privacy.risk import Z
 
 _NEAR_COPY = 1 / 3
-"""Of the distance to the second closest row."""
+"""A near copy lies within this share of its distance to the second closest row."""
 
 
 def two_closest(table: Table, real: Table) -> Nearest:

@@ -8,9 +8,9 @@ from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Table
 from sdgrank.metrics.metric import UndefinedError, Value
-from sdgrank.metrics.privacy.matching import Matcher, Matches, Matrix, cross_table, matched
+from sdgrank.metrics.privacy.matching import LookUps, Matcher, Matrix, cross_table, matched
 from sdgrank.metrics.privacy.people import person_means
-from sdgrank.metrics.privacy.risk import Estimate, rates, risk_value, wilson
+from sdgrank.metrics.privacy.risk import Rate, rates, risk_value, wilson_rate
 
 
 def linkability(comparison: Comparison, *, neighbours: int, first_half: tuple[str, ...]) -> Value:
@@ -27,14 +27,12 @@ def linkability(comparison: Comparison, *, neighbours: int, first_half: tuple[st
     attack, control = rate(real), rate(holdout)
     if control > 1 - 1e-9:
         raise UndefinedError("the attack links every holdout row too, so it can show no leak")
-    attack_margin, control_margin = (
-        wilson(attack, real.people)[1],
-        wilson(control, holdout.people)[1],
-    )
+    attack_margin = wilson_rate(attack, real.people).margin
+    control_margin = wilson_rate(control, holdout.people).margin
     risk = (attack - control) / (1 - control)
     margin = math.hypot(attack_margin, control_margin * (1 - risk)) / (1 - control)
     details = rates(training=(attack, real.people), holdout=(control, holdout.people))
-    return risk_value(Estimate(risk, margin), details | {"halves": [list(h) for h in halves]})
+    return risk_value(Rate(risk, margin), details | {"halves": [list(h) for h in halves]})
 
 
 def _given_halves(real: Table, first_half: tuple[str, ...]) -> tuple[list[str], list[str]]:
@@ -66,7 +64,7 @@ def _entropy(values: Floats) -> float:
     return float(-np.sum(shares * np.log(shares)))
 
 
-def _links(first: Matches, second: Matches, joint: Matrix) -> Floats:
+def _links(first: LookUps, second: LookUps, joint: Matrix) -> Floats:
     """Each row's chance to be linked, with ties broken at random: its expected overlap, up to 1.
 
     A half that is all missing ties with every row. So each person's half with more ties is spread

@@ -16,7 +16,7 @@ Matrix = sparse.csr_array[np.float64, tuple[int, int]]
 _BLOCK = 16_384
 
 
-class Matches(NamedTuple):
+class LookUps(NamedTuple):
     chances: Matrix
     """By look-up and by group of synthetic rows: the chance that one row of the group is chosen."""
     look_up: Indices
@@ -34,13 +34,13 @@ class Matcher:
         self._index = gower_index(self._table)
         self.groups = self._index.table.which
 
-    def match(self, people: Table) -> Matches:
+    def match(self, people: Table) -> LookUps:
         queries = distinct(gower_points(self._as_seen(people)))
         query, row, chance, least, _ = self._index.neighbourhoods(queries.rows, self._neighbours)
         starts = np.searchsorted(query, np.arange(len(queries.rows) + 1))
         shape = (len(queries.rows), len(self._index.table.rows))
         unmatched = int(queries.copies[least >= len(self._known)].sum())
-        return Matches(sparse.csr_array((chance, row, starts), shape), queries.which, unmatched)
+        return LookUps(sparse.csr_array((chance, row, starts), shape), queries.which, unmatched)
 
     def _as_seen(self, people: Table) -> Table:
         """Categories that no synthetic row has are equally far from all, so one code will do.
@@ -54,7 +54,7 @@ class Matcher:
         return Table(self._table.columns, tuple(values))
 
 
-def matched(people: Table, *matchers: Matcher) -> Iterator[tuple[Table, list[Matches]]]:
+def matched(people: Table, *matchers: Matcher) -> Iterator[tuple[Table, list[LookUps]]]:
     """Blocks of people, so small that their ties fit in memory, with each matcher's matches."""
     first, size = 0, _BLOCK
     while first < len(people):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdgrank.metrics.encoding.labels import people_by_level
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
 
 
@@ -13,15 +14,13 @@ def person_means(table: Table, by_row: np.ndarray) -> Floats:
 
 
 def first_rows(table: Table) -> Integers:
-    """Each person's."""
+    """Each person's first row."""
     return np.unique(person_of(table), return_index=True)[1]
 
 
 def holders(levels: Integers, person: Integers, size: int) -> np.typing.NDArray[np.int32]:
-    """How many people have each level."""
-    pairs = np.sort(person.astype(np.int64) * size + levels)
-    distinct = pairs[np.diff(pairs, prepend=-1) > 0]
-    return np.bincount(distinct % size, minlength=size).astype(np.int32)
+    """How many people have each level, in half the memory."""
+    return people_by_level(levels, person, size).astype(np.int32)
 
 
 def owners(record: Integers, person: Integers) -> Integers:

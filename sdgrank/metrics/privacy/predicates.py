@@ -74,7 +74,7 @@ def _tally(
                     break
 
 
-class Counter:
+class PredicateCounter:
     def __init__(self, rows: Floats, owner: Indices) -> None:
         """A predicate that fits several rows of one owner fits that owner once."""
         by_column = np.ascontiguousarray(rows.T)

@@ -8,13 +8,14 @@ import numpy as np
 from sdgrank.metrics.algorithms.neighbours.geometry import Floats, Indices
 from sdgrank.metrics.algorithms.neighbours.index import distinct
 from sdgrank.metrics.cache import cached
+from sdgrank.metrics.confidence import Z
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.table import person_of, stack
 from sdgrank.metrics.metric import UndefinedError, Value
 from sdgrank.metrics.privacy.attacker import Attacker, cells_of, record_owners
 from sdgrank.metrics.privacy.people import holders
-from sdgrank.metrics.privacy.predicates import Counter
-from sdgrank.metrics.privacy.risk import Estimate, Z, rates, risk_value
+from sdgrank.metrics.privacy.predicates import PredicateCounter
+from sdgrank.metrics.privacy.risk import Rate, rates, risk_value
 
 _FEWEST_ATTACKS = 30
 
@@ -46,11 +47,11 @@ def singling_out(comparison: Comparison, *, attacks: int, columns: int) -> Value
     trials, in_holdout = len(np.unique(sources)), np.mean(fitting.in_holdout == 1)
     details = rates(training=(success.mean(), trials), holdout=(in_holdout, trials))
     details |= {"chance": float(by_chance.mean()), "sample": len(sources), "width": size}
-    return risk_value(Estimate(risk, margin), details)
+    return risk_value(Rate(risk, margin), details)
 
 
 def _standard_error(residuals: Floats, sources: Indices, marks: Floats) -> float:
-    """Of the sum. Predicates succeed together if they come from one row, or fit the same rows."""
+    """Of the residuals' sum, clustered by the predicates' source and by the rows that they fit."""
     fitted = np.unique(marks, return_inverse=True)[1]
     both = np.unique(sources * len(marks) + fitted, return_inverse=True)[1]
     by_source, by_fit, by_both = (
@@ -73,7 +74,7 @@ class _Fitting(NamedTuple):
     log_absent: Floats
     """Log of the chance that a new split leaves the row out of the training data."""
     odds: Floats
-    """That it does not."""
+    """The odds that a new split puts the row in the training data."""
     held_log_absent: Floats
     """The same two, counting only the row's copies in the holdout."""
     held_odds: Floats
@@ -82,7 +83,7 @@ class _Fitting(NamedTuple):
 class _People(NamedTuple):
     """The distinct rows of the training data and the holdout together."""
 
-    counter: Counter
+    counter: PredicateCounter
     weights: Floats
     training_share: float
     enough: int
@@ -106,4 +107,4 @@ def _people(real_data: RealData) -> _People:
         log_absent = np.maximum(copies * math.log1p(-share), -40)
         weights += [log_absent, np.expm1(-log_absent)]
     enough = math.ceil(50 / min(share, 1 - share))
-    return _People(Counter(rows, owner), np.column_stack(weights), share, enough)
+    return _People(PredicateCounter(rows, owner), np.column_stack(weights), share, enough)

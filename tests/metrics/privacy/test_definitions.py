@@ -12,7 +12,7 @@ from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.algorithms.neighbours import index
 from sdgrank.metrics.privacy import matching
 from sdgrank.metrics.privacy.attacker import Attacker
-from sdgrank.metrics.privacy.risk import wilson
+from sdgrank.metrics.privacy.risk import wilson_rate
 from sdgrank.metrics.requests import requests
 from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import measured
@@ -177,7 +177,7 @@ def test_the_default_membership_threshold_is_the_same_for_every_generator():
 @pytest.mark.parametrize("successes", [0, 7, 40])
 def test_wilson_interval_matches_scipy(successes):
     expected = binomtest(successes, 40).proportion_ci(method="wilson")
-    assert wilson(successes / 40, 40).interval == pytest.approx(list(expected))
+    assert wilson_rate(successes / 40, 40).interval == pytest.approx(list(expected))
 
 
 def test_near_copies_by_hand():

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from sdgrank.metrics.encoding.numeric import tally
 from sdgrank.metrics.encoding.table import Floats, Integers, Table
-from sdgrank.metrics.privacy.leaks.population import Axis, Population
+from sdgrank.metrics.privacy.leaks.population import Population, RankedColumn
 from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_of
+from sdgrank.tables.microdata.column import tally
 
 _NEGLIGIBLE = 0.02
 """A column is left as it is written if its distribution is this close to the real one."""
@@ -23,7 +23,7 @@ _COARSER = 0.5
 class Field(NamedTuple):
     """One column of both tables."""
 
-    axis: Axis
+    axis: RankedColumn
     levels: Integers
     """By synthetic row. A cell with no real counterpart has the level after the last."""
 
@@ -41,7 +41,7 @@ class Field(NamedTuple):
         return float(np.abs(np.cumsum(gaps)).max())
 
 
-def as_written(axis: Axis, synthetic: Table, name: str) -> Field:
+def as_written(axis: RankedColumn, synthetic: Table, name: str) -> Field:
     """A number takes the level of the nearest real one."""
     if axis.numbers is not None:
         return _nearest(axis, numbers_of(synthetic, name))
@@ -73,13 +73,13 @@ def realigned(everyone: Population, written: Field, synthetic: Table, name: str)
     return min(candidates, key=Field.difference)
 
 
-def _known(axis: Axis, levels: Integers) -> Integers:
+def _known(axis: RankedColumn, levels: Integers) -> Integers:
     """A missing value has no counterpart if no real one is missing."""
     levels = levels if axis.rows[0] else np.where(levels == 0, len(axis.rows), levels)
     return levels.astype(np.min_scalar_type(len(axis.rows)))
 
 
-def _nearest(axis: Axis, values: Floats) -> Field:
+def _nearest(axis: RankedColumn, values: Floats) -> Field:
     assert axis.numbers is not None
     middles = axis.numbers[:-1] / 2 + axis.numbers[1:] / 2
     if len(middles) > 1000:  # A binary search is several times as fast on sorted values.
@@ -91,7 +91,7 @@ def _nearest(axis: Axis, values: Floats) -> Field:
 
 
 def _by_equal_counts(
-    axis: Axis, members: int, values: Floats, distinct: Floats, counts: Integers
+    axis: RankedColumn, members: int, values: Floats, distinct: Floats, counts: Integers
 ) -> Field | None:
     """A whole column on another scale has each of its values as often as before."""
     assert axis.numbers is not None
@@ -107,7 +107,9 @@ def _by_equal_counts(
     return None
 
 
-def _coarsened(everyone: Population, axis: Axis, values: Floats, grid: Floats) -> Field | None:
+def _coarsened(
+    everyone: Population, axis: RankedColumn, values: Floats, grid: Floats
+) -> Field | None:
     """The real column rounded, or cut into bands, as the synthetic one seems to be."""
     assert axis.numbers is not None
     expected = -np.expm1(-axis.rows[1:] * (len(values) / len(axis.levels))).sum()
@@ -117,11 +119,11 @@ def _coarsened(everyone: Population, axis: Axis, values: Floats, grid: Floats) -
     # To the nearest value, down, or up.
     for cuts in (grid[:-1] / 2 + grid[1:] / 2, grid[1:], np.nextafter(grid[:-1], np.inf)):
         merged = np.append(0, np.searchsorted(cuts, axis.numbers, "right") + 1)
-        fields.append(_nearest(Axis.of(grid, merged[axis.levels], everyone), values))
+        fields.append(_nearest(RankedColumn.of(grid, merged[axis.levels], everyone), values))
     return min(fields, key=Field.difference)
 
 
-def _by_quantiles(axis: Axis, values: Floats, distinct: Floats, counts: Integers) -> Field:
+def _by_quantiles(axis: RankedColumn, values: Floats, distinct: Floats, counts: Integers) -> Field:
     assert axis.numbers is not None
     steps = int(np.clip(min(counts.sum(), len(axis.levels)) // _ROWS_PER_KNOT, 2, _MOST_KNOTS))
     shares = np.concatenate([[0], (np.arange(steps) + 0.5) / steps, [1]])
@@ -150,7 +152,7 @@ def _standard(numbers: Floats) -> Floats:
     return shape
 
 
-def _by_frequency(axis: Axis, synthetic: Table, name: str) -> Field:
+def _by_frequency(axis: RankedColumn, synthetic: Table, name: str) -> Field:
     """The missing value takes part, since it may have been given a code."""
     is_number = is_numeric(synthetic, name)
     cells = numbers_of(synthetic, name) if is_number else dictionary(synthetic, name)[1]

@@ -9,9 +9,9 @@ from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.metric import UndefinedError
-from sdgrank.metrics.privacy.leaks.population import Axis, drifted, population
+from sdgrank.metrics.privacy.leaks.population import RankedColumn, drifted, population
 from sdgrank.metrics.privacy.leaks.text import numbers_of
-from sdgrank.metrics.privacy.leaks.views import View, views, written_fields
+from sdgrank.metrics.privacy.leaks.views import LeakView, views, written_fields
 
 EXACT_VALUES = "exact values"
 
@@ -25,8 +25,8 @@ class Attack(NamedTuple):
     scores: Floats
     """Members first. A higher score claims a member."""
     share: float
-    """Of the false alarms."""
-    view: View | None = None
+    """This attack's share of the false alarms."""
+    view: LeakView | None = None
 
 
 @cached
@@ -41,7 +41,7 @@ def attacks(comparison: Comparison) -> list[Attack]:
     return [*found, Attack(EXACT_VALUES, _exact_values(comparison), 1 / 2)]
 
 
-def _name(view: View) -> str:
+def _name(view: LeakView) -> str:
     return f"{view.reading} {'histories' if view.of_histories else 'rows'}"
 
 
@@ -62,7 +62,7 @@ def _exact_values(comparison: Comparison) -> Floats:
     return everyone.person_means(scores)
 
 
-def exact_levels(comparison: Comparison) -> Iterator[tuple[str, Axis, Integers]]:
+def exact_levels(comparison: Comparison) -> Iterator[tuple[str, RankedColumn, Integers]]:
     """Each column's synthetic levels, where a number that is only near a real one has none."""
     for name, (column, levels) in written_fields(comparison).items():
         if name in drifted(population(comparison.real_data)):

@@ -20,7 +20,7 @@ _PURSES = np.array([[0.15], [0.45], [0.4]])
 _DEPTHS = np.unique(np.append(0, 1.05 ** np.arange(400)).astype(np.int64))
 
 
-class Bars(NamedTuple):
+class Thresholds(NamedTuple):
     """More than `allowed[i]` hits that score above `scores[i]` are beyond chance."""
 
     scores: Floats
@@ -38,13 +38,13 @@ class Excess(NamedTuple):
     """It rests on the hits that score above this."""
 
 
-def bars(misses: Floats, odds: float, alpha: float) -> Bars:
+def bars(misses: Floats, odds: float, alpha: float) -> Thresholds:
     """Chance passes any one of them at most `alpha` of the time. Scores are above 0."""
     depths = np.append(_DEPTHS[: np.searchsorted(_DEPTHS, len(misses))], len(misses))
-    return Bars(np.append(np.sort(misses)[::-1], 0)[depths], allowed(depths, odds, alpha))
+    return Thresholds(np.append(np.sort(misses)[::-1], 0)[depths], allowed(depths, odds, alpha))
 
 
-def excess(hits: Floats, limits: Bars) -> Excess:
+def excess(hits: Floats, limits: Thresholds) -> Excess:
     beyond = limits.passed_by(hits) - limits.allowed
     best = int(np.argmax(beyond))
     return Excess(max(math.ceil(beyond[best]), 0), float(limits.scores[best]))

@@ -8,7 +8,7 @@ from sdgrank.metrics.encoding.table import person_of
 from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks.findings import RowPairs
 from sdgrank.metrics.privacy.leaks.groups import most_exposed
-from sdgrank.metrics.privacy.leaks.views import View, views
+from sdgrank.metrics.privacy.leaks.views import LeakView, views
 
 
 def copied_people(comparison: Comparison) -> Value:
@@ -41,7 +41,7 @@ def copied_people(comparison: Comparison) -> Value:
     return Value(0, {"limit": limit, "people": real.people, "equal": equal})
 
 
-def clearest(comparison: Comparison) -> View | None:
+def clearest(comparison: Comparison) -> LeakView | None:
     """The view that shows the most copied people, if any shows one."""
     showing = [view for view in views(comparison) if view.findings.copied]
     return max(showing, key=lambda view: view.findings.copied, default=None)

@@ -1,7 +1,7 @@
-"""Strikingly close pairs of records, counted against two yardsticks of chance.
+"""Strikingly close pairs of records, counted against two baselines of chance.
 
 A pair's lead is how much closer its two records are than either is to a third. A hit is a member
-beside a synthetic record. The yardsticks differ in which other pairs they count as misses.
+beside a synthetic record. The baselines differ in which other pairs they count as misses.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sdgrank.metrics.algorithms.linkage import NO_MATCH, REAL, SYNTHETIC
 from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.encoding.table import Floats, Integers
-from sdgrank.metrics.privacy.leaks.links import Links
+from sdgrank.metrics.privacy.leaks.links import Linkage
 from sdgrank.metrics.privacy.leaks.population import drifted
 
 _POWER = 3
@@ -21,7 +21,7 @@ _POWER = 3
 
 
 class Pairs(NamedTuple):
-    """Two records each, as `Links` numbers them. Twins are one record that two people share."""
+    """Two records each, as `Linkage` numbers them. Twins are one record that two people share."""
 
     first: Integers
     second: Integers
@@ -36,14 +36,14 @@ class Evidence(NamedTuple):
     """A real record and a synthetic one, at most one pair for each member."""
     misses: Floats
     odds: float
-    """Of a hit, at most, if there is no leak."""
+    """The highest odds of a hit if there is no leak."""
     rivals: Singles
     """For each real record, the cost that a copy's lead would be measured from."""
     share: float
-    """Of the false alarms."""
+    """This baseline's share of the false alarms."""
 
 
-def evidence(links: Links) -> Iterator[Evidence]:
+def evidence(links: Linkage) -> Iterator[Evidence]:
     everyone, size = links.everyone, len(links.real.row)
     # If the holdout is a random part of the people, chance finds them as often as members.
     members = 1.0 if drifted(everyone) else links.members
@@ -60,7 +60,7 @@ def evidence(links: Links) -> Iterator[Evidence]:
     yield Evidence(hits, misses, real_odds, to_real, 1 - share)
 
 
-def planted(links: Links, test: Evidence) -> Floats:
+def planted(links: Linkage, test: Evidence) -> Floats:
     """For each member, what a verbatim copy of them would score."""
     own = np.flatnonzero(links.real.person < links.everyone.members)
     copies = _scored(links, own, own, links.copy_cost[own], test.rivals[own])
@@ -69,7 +69,7 @@ def planted(links: Links, test: Evidence) -> Floats:
     return scores
 
 
-def _pooled(links: Links) -> tuple[Pairs, Floats]:
+def _pooled(links: Linkage) -> tuple[Pairs, Floats]:
     """Records that are each other's closest among all, real or synthetic.
 
     Two samples that were drawn independently put a real record beside a synthetic one in at most
@@ -102,7 +102,7 @@ def _pooled(links: Links) -> tuple[Pairs, Floats]:
     return hits, np.concatenate(misses)
 
 
-def _closest_real(links: Links) -> Pairs:
+def _closest_real(links: Linkage) -> Pairs:
     """Each synthetic record and the closest real one, whatever the other synthetic ones are."""
     (cost, partner, _), size = links.matches, len(links.real.row)
     theirs = size + np.flatnonzero(links.real.holders[partner[size:, REAL]] == 1)
@@ -111,7 +111,7 @@ def _closest_real(links: Links) -> Pairs:
     return _scored(links, real, theirs, cost[theirs, REAL, 0], rival)
 
 
-def _among_real(links: Links) -> Floats:
+def _among_real(links: Linkage) -> Floats:
     """A fresh row is as likely as a real one to be in such a pair, and each pair has two rows."""
     (cost, partner, _), size, holders = links.matches, len(links.real.row), links.real.holders
     first, second = _mutual(partner[:size, REAL])
@@ -124,7 +124,7 @@ def _among_real(links: Links) -> Floats:
 
 
 def _scored(
-    links: Links, first: Integers, second: Integers, cost: Singles, rival: Singles
+    links: Linkage, first: Integers, second: Integers, cost: Singles, rival: Singles
 ) -> Pairs:
     """The lead, weighted by how much of the way from the rival to a verbatim copy it covers."""
     kept = (cost < rival) & (rival < NO_MATCH)
@@ -139,16 +139,16 @@ def _mutual(closest: Integers) -> tuple[Integers, Integers]:
     return first, closest[first]
 
 
-def _by_membership(links: Links, cross: Pairs) -> tuple[Pairs, Pairs]:
+def _by_membership(links: Linkage, cross: Pairs) -> tuple[Pairs, Pairs]:
     is_member = links.real.person[cross.first] < links.everyone.members
     return _each_person_once(links, cross.take(is_member)), cross.take(~is_member)
 
 
-def _each_person_once(links: Links, cross: Pairs) -> Pairs:
+def _each_person_once(links: Linkage, cross: Pairs) -> Pairs:
     return _best_of_each(cross, links.real.person[cross.first])
 
 
-def _each_couple_once(links: Links, pairs: Pairs) -> Floats:
+def _each_couple_once(links: Linkage, pairs: Pairs) -> Floats:
     """Two people who are alike are one coincidence, however many rows they have."""
     everyone = links.everyone
     if everyone.people == len(everyone.person):

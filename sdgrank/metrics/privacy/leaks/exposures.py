@@ -14,7 +14,7 @@ from sdgrank.metrics.privacy.leaks.attacks import exact_levels
 from sdgrank.metrics.privacy.leaks.copied import clearest, equal_rows
 from sdgrank.metrics.privacy.leaks.findings import RowPairs
 from sdgrank.metrics.privacy.leaks.identifiers import leaks
-from sdgrank.metrics.privacy.leaks.views import View
+from sdgrank.metrics.privacy.leaks.views import LeakView
 from sdgrank.metrics.privacy.people import first_rows
 from sdgrank.ranking.leak_verdict import MOST_ADVANTAGE
 
@@ -61,7 +61,7 @@ def _own_values(comparison: Comparison) -> Iterator[Exposure]:
         yield Exposure(f"value of {name}", rows, row_of[own[rows]])
 
 
-def _nearest(comparison: Comparison, advantage: Advantage, view: View) -> Exposure:
+def _nearest(comparison: Comparison, advantage: Advantage, view: LeakView) -> Exposure:
     """As many members as are exposed, those whom the attack is surest of."""
     members = comparison.real.people
     people = np.argsort(-advantage.attack.scores[:members])[: math.ceil(advantage.bound * members)]

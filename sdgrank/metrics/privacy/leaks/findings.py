@@ -1,4 +1,4 @@
-"""What one linking of the tables shows. It is a small part of the links, which can then go."""
+"""What one linkage of the tables shows. It is small, so the linkage itself can be freed."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence, planted
-from sdgrank.metrics.privacy.leaks.links import Links
+from sdgrank.metrics.privacy.leaks.links import Linkage
 
 _POWER = 0.99
 """How surely a leak as large as the limit is caught."""
@@ -25,7 +25,7 @@ class RowPairs(NamedTuple):
 
 class Findings(NamedTuple):
     copied: int
-    """A lower confidence bound on the people."""
+    """A lower confidence bound on the number of copied people."""
     matches: RowPairs
     """Those that the bound rests on, the clearest first. Some of them are chance."""
     verbatim: int
@@ -35,14 +35,14 @@ class Findings(NamedTuple):
     equal: RowPairs
     """The members' rows that agree with a synthetic one, if no two real people's agree."""
     fewest_holders: int
-    """Of any real record."""
+    """The fewest people who share any one real record."""
     leads: Floats
     """By person, how much closer a synthetic record is than any other real person."""
     closest: Integers
     """By row of the members, the closest synthetic row."""
 
 
-def findings(links: Links, alpha: float, *, with_limit: bool) -> Findings:
+def findings(links: Linkage, alpha: float, *, with_limit: bool) -> Findings:
     copied, matches, limit = _equal_counts(links, alpha * _WHOLE_TABLE)
     limits = [limit]
     for test in evidence(links):
@@ -54,9 +54,8 @@ def findings(links: Links, alpha: float, *, with_limit: bool) -> Findings:
             limits.append(_fewest_caught(planted(links, test), bars))
     matches = matches.take(np.argsort(-matches.scores) if copied else np.arange(0))
     real, theirs = matches.first, matches.second - len(links.real.row)
-    closest = (links.matches.partner[: len(links.real.row), SYNTHETIC] - len(links.real.row)).clip(
-        0
-    )
+    size = len(links.real.row)
+    closest = (links.matches.partner[:size, SYNTHETIC] - size).clip(0)
     return Findings(
         copied,
         RowPairs(links.real.row[real], links.synthetic.row[theirs]),
@@ -69,19 +68,19 @@ def findings(links: Links, alpha: float, *, with_limit: bool) -> Findings:
     )
 
 
-def _equal(links: Links) -> RowPairs:
+def _equal(links: Linkage) -> RowPairs:
     theirs = np.flatnonzero((links.original >= 0) & (links.real.holders.max() == 1))
     theirs = theirs[links.real.person[links.original[theirs]] < links.everyone.members]
     return RowPairs(links.real.row[links.original[theirs]], links.synthetic.row[theirs])
 
 
-def _leads(links: Links) -> Floats:
+def _leads(links: Linkage) -> Floats:
     size, cost = len(links.real.row), links.matches.cost
     rival = np.where(links.real.holders > 1, links.copy_cost[:size], cost[:size, REAL, 0])
     return links.everyone.person_means((rival - cost[:size, SYNTHETIC, 0])[links.real.of_row])
 
 
-def _fewest_caught(scores: Floats, bars: bounds.Bars) -> int | None:
+def _fewest_caught(scores: Floats, bars: bounds.Thresholds) -> int | None:
     """How many people must be drawn for their copies to pass a bar, with no help from chance.
 
     Every member was planted once, so this follows from the share of them who pass each bar.
@@ -94,7 +93,7 @@ def _fewest_caught(scores: Floats, bars: bounds.Bars) -> int | None:
     return min(math.ceil(drawn.min()), len(scores))
 
 
-def _equal_counts(links: Links, alpha: float) -> tuple[int, Pairs, int | None]:
+def _equal_counts(links: Linkage, alpha: float) -> tuple[int, Pairs, int | None]:
     """Where many people share each record, a copy shows in having each as often as they do.
 
     Of an even number of equal rows, independent samples split evenly at most half of the time.

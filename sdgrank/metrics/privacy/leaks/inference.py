@@ -13,10 +13,10 @@ from sdgrank.metrics.metric import Cause, UndefinedError, Value
 from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.advantage import LARGEST_MARGIN
 from sdgrank.metrics.privacy.leaks.alignment import as_written
-from sdgrank.metrics.privacy.leaks.links import Links, Search, link
+from sdgrank.metrics.privacy.leaks.links import Linkage, Search, link
 from sdgrank.metrics.privacy.leaks.population import (
-    Axis,
     Population,
+    RankedColumn,
     attributes,
     axis,
     drifted,
@@ -56,7 +56,7 @@ def inference(comparison: Comparison) -> Value:
     return Value(max(bound, 0), details | {"exposed": max(math.ceil(bound * smallest), 0)})
 
 
-def _attackers(comparison: Comparison) -> Iterator[tuple[str, Links]]:
+def _attackers(comparison: Comparison) -> Iterator[tuple[str, Linkage]]:
     everyone, roles = population(comparison.real_data), comparison.roles
     hidden = drifted(everyone) | set(roles.sensitive)
     choices = {hidden: "the other columns"}
@@ -68,7 +68,7 @@ def _attackers(comparison: Comparison) -> Iterator[tuple[str, Links]]:
             yield knows, link(everyone, comparison.synthetic, fields, _SEARCH, comparison.seed)
 
 
-def _classes(column: Axis) -> Integers:
+def _classes(column: RankedColumn) -> Integers:
     """By level. Neighbouring numbers, or the rarer categories, are merged into classes."""
     people = np.append(column.people, 0)
     if np.count_nonzero(people) <= _MOST_CLASSES:
@@ -79,7 +79,7 @@ def _classes(column: Axis) -> Integers:
     return np.append(0, 1 + (below * _MOST_CLASSES).astype(np.int64))
 
 
-def _guesses(links: Links, made: Integers) -> Integers:
+def _guesses(links: Linkage, made: Integers) -> Integers:
     """For each real row, the class most over-represented in its closest synthetic record."""
     size, classes = len(links.real.row), int(made.max()) + 1
     cells, counts = np.unique(links.synthetic.of_row * np.int64(classes) + made, return_counts=True)

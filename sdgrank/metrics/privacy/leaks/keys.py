@@ -26,7 +26,7 @@ class Values(NamedTuple):
     of_cell: Integers
     """`len(texts)` where the cell is missing."""
     rows: Integers | None = None
-    """Each cell's, if they are not simply the table's rows."""
+    """Each cell's row, where the cells are not simply the table's rows."""
 
     def first_rows(self, places: Integers) -> Integers:
         """The first row that has each of these values."""
@@ -88,7 +88,7 @@ def is_running(texts: pa.Array) -> bool:
 
 
 def chance_of_equal_digits(texts: pa.Array) -> float:
-    """That two values have as many digits and agree in them, were the places independent."""
+    """The chance that two values have the same digits, were the places independent."""
     spread = texts.take(np.unique(np.linspace(0, len(texts) - 1, _SAMPLE).astype(np.int64)))
     digits = pc.utf8_reverse(pc.replace_substring_regex(spread, r"\D", ""))
     lengths = pc.utf8_length(digits).to_numpy().clip(max=_LONGEST)

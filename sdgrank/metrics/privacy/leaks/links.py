@@ -20,7 +20,7 @@ from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
 from sdgrank.metrics.privacy.leaks.alignment import Field
-from sdgrank.metrics.privacy.leaks.population import Axis, Population, attributes, axis
+from sdgrank.metrics.privacy.leaks.population import Population, RankedColumn, attributes, axis
 from sdgrank.metrics.privacy.people import holders
 
 _CATEGORY_GAP = 8
@@ -50,7 +50,7 @@ class Records(NamedTuple):
     """Who has it. A record that several share counts as a further person."""
 
 
-class Links(NamedTuple):
+class Linkage(NamedTuple):
     """Its arrays hold the real records and then the synthetic ones."""
 
     everyone: Population
@@ -64,12 +64,12 @@ class Links(NamedTuple):
     original: Numbers
     """For each synthetic record, the real one that it equals, or -1."""
     members: float
-    """Their share of the real people."""
+    """The members' share of the real people."""
 
 
 def link(
     everyone: Population, synthetic: Table, fields: Sequence[Field], search: Search, seed: int
-) -> Links:
+) -> Linkage:
     axes = [field.axis for field in fields]
     if axes == [axis(everyone, name) for name in attributes(everyone)]:
         real = _whole_records(everyone)
@@ -84,7 +84,7 @@ def link(
     if _are_repeats(real, matches.cost[: rows.real, REAL, 0] - copy_cost[: rows.real]):
         real, theirs = _once(real, everyone.person), _once(theirs, person_of(synthetic))
         members = max(members, float(np.mean(real.person < everyone.members)))
-    return Links(everyone, real, theirs, matches, copy_cost, twin_cost, original, members)
+    return Linkage(everyone, real, theirs, matches, copy_cost, twin_cost, original, members)
 
 
 def _are_repeats(real: Records, leads: Singles) -> bool:
@@ -132,14 +132,14 @@ def _costs(spans: Singles, total: int) -> Singles:
     return span_costs((spans[:, 1] - spans[:, 0]).clip(1, total))
 
 
-def _marks(column: Axis) -> tuple[NDArray[np.uint16], Floats]:
+def _marks(column: RankedColumn) -> tuple[NDArray[np.uint16], Floats]:
     """Each level's mark, and each mark's share. A common value has a mark to itself."""
     shares = np.append(column.rows, 0) / len(column.levels)
     marks = np.minimum((np.cumsum(shares) - shares) * MARKS + 0.5, MARKS - 1).astype(np.uint16)
     return marks, np.bincount(marks, shares, MARKS).astype(np.float64)
 
 
-def _spans(column: Axis, synthetic: Integers, blur: float) -> tuple[Singles, Singles]:
+def _spans(column: RankedColumn, synthetic: Integers, blur: float) -> tuple[Singles, Singles]:
     """Each level's span for a real row and for a synthetic one. The last level matches nothing."""
     total, rows = len(column.levels), column.rows.astype(np.float64)
     gaps = np.minimum(rows * _CATEGORY_GAP, total) if column.numbers is None else 0

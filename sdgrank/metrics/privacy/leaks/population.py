@@ -31,7 +31,7 @@ _DRIFT_LEVEL = 0.001
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class RankedColumn:
     """One column's distinct real values in order. Level 0 is the missing value."""
 
     numbers: Floats | None
@@ -45,7 +45,9 @@ class Axis:
     """By row."""
 
     @classmethod
-    def of(cls, values: Floats | pa.Array, levels: Integers, everyone: "Population") -> "Axis":
+    def of(
+        cls, values: Floats | pa.Array, levels: Integers, everyone: "Population"
+    ) -> "RankedColumn":
         numbers, texts = (values, None) if isinstance(values, np.ndarray) else (None, values)
         size = len(values) + (texts is None)
         rows = people = np.bincount(levels, minlength=size).astype(np.int32)
@@ -95,11 +97,13 @@ def population(real_data: RealData) -> Population:
 
 
 @cached
-def axis(everyone: Population, name: str) -> Axis:
+def axis(everyone: Population, name: str) -> RankedColumn:
     if _holds_numbers(everyone.tables, name):
         values = np.concatenate([numbers_of(table, name) for table in everyone.tables])
-        return Axis.of(*_by_size(values), everyone)
-    return Axis.of(*_by_frequency([dictionary(it, name) for it in everyone.tables]), everyone)
+        return RankedColumn.of(*_by_size(values), everyone)
+    return RankedColumn.of(
+        *_by_frequency([dictionary(it, name) for it in everyone.tables]), everyone
+    )
 
 
 @cached

@@ -38,13 +38,9 @@ def dictionary(table: Table, name: str) -> tuple[pa.Array, Integers]:
         texts = pa.concat_arrays([pa.nulls(1, pa.large_string()), encoded.dictionary])
         return pc.utf8_lower(texts), encoded.indices.fill_null(-1).to_numpy() + 1
     index = table.names.index(name)
-    texts, codes = (
-        pa.array([None, *all_labels(table, index)], pa.large_string()),
-        table.values[index],
-    )
-    return pc.utf8_lower(texts), codes if codes.max() < len(texts) else codes.clip(
-        0, len(texts) - 1
-    )
+    texts = pa.array([None, *all_labels(table, index)], pa.large_string())
+    codes, last = table.values[index], len(texts) - 1
+    return pc.utf8_lower(texts), codes if codes.max() <= last else codes.clip(0, last)
 
 
 def as_numbers(texts: pa.Array) -> Floats:

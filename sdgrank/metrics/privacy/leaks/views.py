@@ -33,12 +33,12 @@ _SEARCHES = {
 _SHARES = {Reading.SHARP: 0.6, Reading.BLURRED: 0.35, Reading.REALIGNED: 0.05}
 
 
-class View(NamedTuple):
+class LeakView(NamedTuple):
     reading: Reading
     of_histories: bool
     findings: Findings
     share: float
-    """Of the false alarms that a test may raise."""
+    """This view's share of the false alarms that a test may raise."""
 
     def as_rows(self, pairs: RowPairs, comparison: Comparison) -> RowPairs:
         """A history stands as its person's first row."""
@@ -48,7 +48,7 @@ class View(NamedTuple):
         return RowPairs(real[pairs.real], synthetic[pairs.synthetic])
 
 
-def views(comparison: Comparison, *, like_holdout: bool = False) -> list[View]:
+def views(comparison: Comparison, *, like_holdout: bool = False) -> list[LeakView]:
     """With `like_holdout`, only by the columns in which members and holdout are alike."""
     subjects, found = list(filter(None, (comparison, whole_histories(comparison)))), []
     for subject in subjects:
@@ -57,7 +57,7 @@ def views(comparison: Comparison, *, like_holdout: bool = False) -> list[View]:
             share = _SHARES[reading] / len(subjects)
             alpha = comparison.real_data.alpha * bounds.COPIES * share
             if shown := _read(subject, reading, without, alpha):
-                found.append(View(reading, subject is not comparison, shown, share))
+                found.append(LeakView(reading, subject is not comparison, shown, share))
     return found
 
 
