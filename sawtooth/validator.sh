@@ -24,7 +24,7 @@ announce_start() {
   local rest=(--url http://rest-api:8008)
   sleep 20
   if sawtooth identity policy list "${rest[@]}" | grep '^validators' >/dev/null; then
-    sawtooth identity policy create "${rest[@]}" --key "$node/validator.priv" started "DENY_KEY *"
+    sawtooth identity policy create "${rest[@]}" --key "$node/validator.priv" heartbeat "DENY_KEY *"
   fi
 }
 announce_start &

@@ -1,6 +1,6 @@
 """What a node's operator does to a running network."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from sdgrank.core.errors import InputError, UnfinishedError
 from sdgrank.core.phrases import quoted
@@ -65,7 +65,7 @@ class Operator:
     def _set_writers(self, old: list[str], new: list[str]) -> bool:
         if set(old) == set(new):
             return False
-        self._commit([policies.set_policy(policies.WRITERS, new)])
+        self._commit([policies.set_policy(policies.WRITERS, new)], self._heartbeat)
         # A policy is replaced whole, so of two changes at one moment only the later one stands.
         if set(policies.permitted(self._node, policies.WRITERS)) != set(new):
             raise UnfinishedError("Another operator changed the writers meanwhile. Try again.")
@@ -104,8 +104,15 @@ class Operator:
             keys = (name.removeprefix(MEMBER) for name in values if name.startswith(MEMBER))
             yield from (key for key in keys if State(values.get).member(key).roles)
 
-    def _commit(self, transactions: list[wire.Transaction]) -> None:
-        outcome = commit(self._node, wire.sign_batch(transactions, self._key), self._progress)
+    def _heartbeat(self) -> wire.Batch:
+        policy = policies.set_policy(policies.HEARTBEAT, [self._key.public])
+        return wire.sign_batch([policy], self._key)
+
+    def _commit(
+        self, transactions: list[wire.Transaction], nudge: Callable[[], wire.Batch] | None = None
+    ) -> None:
+        batch = wire.sign_batch(transactions, self._key)
+        outcome = commit(self._node, batch, self._progress, nudge=nudge)
         if outcome.name != "COMMITTED":
             said = quoted(outcome.message, 300)
             raise UnfinishedError(f"{self._node.url} turned the change down: {said}")

@@ -10,6 +10,8 @@ from sdgrank.ledger.stores.sawtooth import layout, rest, settings, wire
 
 FAMILY, VERSION, NAMESPACE = "sawtooth_identity", "1.0", "00001d"
 VALIDATORS, WRITERS = "validators", "writers"
+# No role uses this policy. Setting it makes a block that changes nothing of note.
+HEARTBEAT = "heartbeat"
 # `transactor` covers what no narrower role does. A writer can thus send no other family's
 # transactions, whose refusals would stay in the queues.
 ROLES = {

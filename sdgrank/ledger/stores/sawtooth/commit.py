@@ -16,6 +16,7 @@ OUTAGE_SECONDS = 20.0
 # Long enough for a node that has just started to find its peers.
 QUORUM_SECONDS = 10
 POLL_SECONDS = 2
+NUDGE_SECONDS = 15
 PROGRESS_SECONDS = 5.0
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
 
@@ -28,15 +29,18 @@ def commit(
     batch: Batch,
     progress: Callable[[str], None],
     is_overtaken: Callable[[], bool] = lambda: False,
+    nudge: Callable[[], Batch] | None = None,
 ) -> rest.BatchStatus:
     """The batch's last status: COMMITTED, INVALID, or any once it no longer matters.
 
     While the outcome is unknown the same bytes are sent again, and Sawtooth applies them once.
+    A PBFT node that has missed a block learns of it only from the next. So while the batch is
+    pending, a harmless new one from `nudge` follows it now and then.
     """
     patience = _patience()
     members = len(settings.validators(node))
     _await_quorum(node, members, min(patience, QUORUM_SECONDS), progress)
-    started = answered = time.monotonic()
+    started = answered = nudged = time.monotonic()
     next_report, pause = 1.0, FIRST_PAUSE
     is_queued = may_have_arrived = False
     while True:
@@ -49,6 +53,10 @@ def commit(
                 return status
             is_queued = status.name == "PENDING"
             obstacle = _why_pending(node, members) if is_queued else _FORGOTTEN
+            is_due = obstacle == _PENDING and time.monotonic() >= nudged + NUDGE_SECONDS
+            if members and nudge and is_due:
+                nudged = time.monotonic()
+                node.submit(nudge().body)
         except (rest.UnreachableError, rest.SilentError, rest.BusyError) as error:
             if isinstance(error, rest.UnreachableError) and not may_have_arrived:
                 raise

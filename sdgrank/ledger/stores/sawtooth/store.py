@@ -93,8 +93,10 @@ class SawtoothStore(LedgerStore):
             if not (statements := self._still_to_send(statements)):
                 return
             first = parse(statements[0]).position
-            batch = self._batch(statements, carrier)
-            status = commit(self._node, batch, self._progress, partial(self._is_taken, first))
+            batch, is_taken = self._batch(statements, carrier), partial(self._is_taken, first)
+            # A statement that is already in its place changes nothing.
+            nudge = partial(self._batch, statements[:1], carrier)
+            status = commit(self._node, batch, self._progress, is_taken, nudge)
             if self.statement(first + len(statements) - 1) == statements[-1]:
                 return
         if self._still_to_send(statements):

@@ -56,6 +56,22 @@ def test_a_lost_race_is_answered_though_its_batch_stays_pending(
     assert len(api.posted()) == 1
 
 
+def test_a_node_that_missed_the_block_is_given_another(validator, api, store, chain, monkeypatch):
+    def hide_the_newest_block(request):
+        if len(api.posted()) == 1 and request.path == "/batch_statuses":
+            return 200, {"data": [{"status": "PENDING"}]}
+        if len(api.posted()) == 1 and request.path.startswith("/state/"):
+            request.query["head"] = before
+        return api.honest_answer(request)
+
+    monkeypatch.setattr(commit, "NUDGE_SECONDS", 0)
+    before, api.answer = validator.head, hide_the_newest_block
+    store.append(raw := grant(chain), FOUNDER)
+    assert validator.wait_until(lambda: not validator.pending)
+    assert (len(set(api.posted())), validator.stranded) == (2, set())
+    assert list(store.statements(5)) == [raw]
+
+
 def test_with_two_of_five_gone_nothing_is_sent(validator, api, store, chain, monkeypatch):
     monkeypatch.setattr(commit, "QUORUM_SECONDS", 0)
     del validator.peers[:2]
