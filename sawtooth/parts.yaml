@@ -20,6 +20,7 @@ services:
     volumes:
       - ./supervise.sh:/supervise.sh:ro
       - ./validator.sh:/validator.sh:ro
+      - ./heartbeat.sh:/heartbeat.sh:ro
       - ./log_config.toml:/etc/sawtooth/log_config.toml:ro
   engine:
     <<: *service

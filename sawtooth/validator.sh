@@ -18,16 +18,7 @@ if [[ -e $node/genesis.batch && ! -e $data/block-chain-id ]]; then
   exit
 fi
 
-# A node that catches up can only commit a block on the evidence in the next. So that it does not
-# lack the last statement until someone writes, each start adds a block that holds none.
-announce_start() {
-  local rest=(--url http://rest-api:8008)
-  sleep 20
-  if sawtooth identity policy list "${rest[@]}" | grep '^validators' >/dev/null; then
-    sawtooth identity policy create "${rest[@]}" --key "$node/validator.priv" heartbeat "DENY_KEY *"
-  fi
-}
-announce_start &
+bash /heartbeat.sh "$node/validator.priv" &
 
 rm -f "$data/genesis.batch"
 exec sawtooth-validator -v --config-dir "$node" \

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -82,16 +83,16 @@ def grant_by(chain, author, secret):
 
 
 @pytest.mark.slow
-def test_a_thousand_refused_statements_never_reach_a_queue(nodes):
+def test_a_thousand_refused_statements_never_reach_a_queue(nodes, monkeypatch):
     chain = Chain.staffed()
     with open_store(nodes[-1], chain.head.ledger) as store:
         store.extend(chain.raws, FOUNDER)
-        refused, node = grant_by(chain, SCIENTIST, 100), containers.connected(nodes[-1])
-        block = node.newest_block()
-        for _ in range(1000):
-            with pytest.raises(RefusalError, match="takes the role admin"):
-                store.append(refused, SCIENTIST)
-        assert node.newest_block() == block
+        refused = grant_by(chain, SCIENTIST, 100)
+        with monkeypatch.context() as patch:
+            patch.setattr(sawtooth_store, "commit", lambda *_: pytest.fail("It was sent."))
+            for _ in range(1000):
+                with pytest.raises(RefusalError, match="takes the role admin"):
+                    store.append(refused, SCIENTIST)
         store.append(grant_by(chain, FOUNDER, 100), FOUNDER)
 
 
@@ -110,7 +111,9 @@ def test_a_thousand_that_are_sent_unchecked_leave_the_queues(nodes):
             assert commit(node, joined, print).name == "COMMITTED"
         assert node.receipt(batches[-1].transaction_ids[0]).startswith("role: ")
         assert store.state() == chain.values
+        started = time.monotonic()
         store.append(grant_by(chain, FOUNDER, 100), FOUNDER)
+        print(f"The next valid statement took {time.monotonic() - started:.2f} s.")
 
 
 def test_a_race_that_is_lost_after_the_check_gets_the_contracts_answer(network, monkeypatch):
