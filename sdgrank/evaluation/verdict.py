@@ -47,7 +47,7 @@ def _is_leak(name: str, value: Value) -> bool:
 
 
 def _reasons(asked: Mapping[str, Value]) -> dict[str, str]:
-    """Why each test gave no value. Inference is no gap where no column is called sensitive."""
+    """Why each test gave no value. Inference is not missed where no column is sensitive."""
     reasons = {}
     for name in _TESTS:
         value = asked.get(name)
