@@ -116,6 +116,14 @@ def _groups(found: Mapping[str, Value]) -> Iterator[str]:
 
 
 def _copies(details: Details) -> str:
+    said = [_copied_members(details)] if "reading" in details else []
+    if strangers := details["in_holdout"]:
+        people = counted(strangers, "person", "people")
+        said.append(f"It copies at least {people} of the holdout, so the generator was given them")
+    return ". ".join(said)
+
+
+def _copied_members(details: Details) -> str:
     what = "whole histories" if details["histories"] else "records"
     if details["reading"] == "realigned":
         return f"Their {what} reappear rounded, shifted, or in other units or codes"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sdgrank.metrics.encoding.table import Floats, Integers, Table
 from sdgrank.metrics.privacy.leaks.population import Population, RankedColumn
@@ -26,6 +27,8 @@ class Field(NamedTuple):
     axis: RankedColumn
     levels: Integers
     """By synthetic row. A cell with no real counterpart has the level after the last."""
+    is_moved: NDArray[np.bool_] | None = None
+    """For numbers, whether each is only near the real one whose level it has."""
 
     @property
     def is_blank(self) -> bool:
@@ -87,7 +90,9 @@ def _nearest(axis: RankedColumn, values: Floats) -> Field:
         levels[order] = np.searchsorted(middles, values[order])
     else:
         levels = np.searchsorted(middles, values)
-    return Field(axis, _known(axis, np.where(np.isnan(values), 0, levels + 1)))
+    is_missing = np.isnan(values)
+    is_moved = (np.append(axis.numbers, np.nan)[levels] != values) & ~is_missing
+    return Field(axis, _known(axis, np.where(is_missing, 0, levels + 1)), is_moved)
 
 
 def _by_equal_counts(

@@ -10,7 +10,6 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.metric import UndefinedError
 from sdgrank.metrics.privacy.leaks.population import RankedColumn, drifted, population
-from sdgrank.metrics.privacy.leaks.text import numbers_of
 from sdgrank.metrics.privacy.leaks.views import LeakView, views, written_fields
 
 EXACT_VALUES = "exact values"
@@ -64,11 +63,9 @@ def _exact_values(comparison: Comparison) -> Floats:
 
 def exact_levels(comparison: Comparison) -> Iterator[tuple[str, RankedColumn, Integers]]:
     """Each column's synthetic levels, where a number that is only near a real one has none."""
-    for name, (column, levels) in written_fields(comparison).items():
+    for name, (column, levels, is_moved) in written_fields(comparison).items():
         if name in drifted(population(comparison.real_data)):
             continue
-        if column.numbers is not None:
-            known = np.concatenate([[np.nan], column.numbers, [np.nan]])
-            is_exact = known[levels] == numbers_of(comparison.synthetic, name)
-            levels = np.where(is_exact, levels, len(column.rows))
+        if is_moved is not None:
+            levels = np.where(is_moved, len(column.rows), levels)
         yield name, column, levels

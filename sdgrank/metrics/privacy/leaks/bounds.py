@@ -11,7 +11,7 @@ import numpy as np
 
 from sdgrank.metrics.encoding.table import Floats, Integers
 
-COPIES, MEMBERSHIP, IDENTIFIERS, INFERENCE = 0.75, 0.1, 0.1, 0.05
+COPIES, HOLDOUT_COPIES, MEMBERSHIP, IDENTIFIERS, INFERENCE = 0.75, 0.02, 0.1, 0.08, 0.05
 """The tests' shares of `alpha`. They add up to 1, so the verdict as a whole keeps to it."""
 
 _STAKES = np.array([[0.35], [0.65], [0.93]])

@@ -13,17 +13,21 @@ from sdgrank.metrics.privacy.leaks.views import LeakView, views
 
 def copied_people(comparison: Comparison) -> Value:
     real = comparison.real
+    strangers = max((it.findings.strangers for it in views(comparison)), default=0)
     if view := clearest(comparison):
         exposed = person_of(real)[view.as_rows(view.findings.matches, comparison).real]
         details = {
-            "exposed": view.findings.copied,
+            "exposed": view.findings.copied + strangers,
+            "in_holdout": strangers,
             "reading": str(view.reading),
             "histories": view.of_histories,
             "matches": len(exposed),
             "verbatim": view.findings.verbatim,
             "groups": most_exposed(real, exposed),
         }
-        return Value(view.findings.copied, details)
+        return Value(view.findings.copied + strangers, details)
+    if strangers:
+        return Value(strangers, {"exposed": strangers, "in_holdout": strangers})
     if not (found := [it.findings for it in views(comparison)]):
         raise UndefinedError("no column that tells real people apart is filled in")
     limit = min((it.limit for it in found if it.limit), default=None)

@@ -43,20 +43,22 @@ class Evidence(NamedTuple):
     """This baseline's share of the false alarms."""
 
 
-def evidence(links: Linkage) -> Iterator[Evidence]:
+def evidence(links: Linkage, *, of_members: bool = True) -> Iterator[Evidence]:
+    """Unless `of_members`, the people of the holdout take the members' place."""
     everyone, size = links.everyone, len(links.real.row)
     # If the holdout is a random part of the people, chance finds them as often as members.
-    members = 1.0 if drifted(everyone) else links.members
+    part = links.members if of_members else everyone.strangers / everyone.people
+    part = 1.0 if drifted(everyone) else part
     ratio = 2 * float(links.synthetic.holders.sum() / links.real.holders.sum())
-    pooled_odds, real_odds = members / (2 - members), ratio * members / (1 + ratio * (1 - members))
+    pooled_odds, real_odds = part / (2 - part), ratio * part / (1 + ratio * (1 - part))
     share = 0.75 if pooled_odds < real_odds else 0.25  # Lower odds need fewer hits.
     to_real, to_synthetic = (links.matches.cost[:size, it, 0] for it in (REAL, SYNTHETIC))
 
-    hits, misses = _pooled(links)
+    hits, misses = _pooled(links, of_members)
     yield Evidence(hits, misses, pooled_odds, np.minimum(to_real, to_synthetic), share)
 
-    hits, to_holdout = _by_membership(links, _closest_real(links))
-    misses = np.append(_among_real(links), _each_person_once(links, to_holdout).scores)
+    hits, to_others = _by_membership(links, _closest_real(links), of_members)
+    misses = np.append(_among_real(links), _each_person_once(links, to_others).scores)
     yield Evidence(hits, misses, real_odds, to_real, 1 - share)
 
 
@@ -69,7 +71,7 @@ def planted(links: Linkage, test: Evidence) -> Floats:
     return scores
 
 
-def _pooled(links: Linkage) -> tuple[Pairs, Floats]:
+def _pooled(links: Linkage, of_members: bool) -> tuple[Pairs, Floats]:
     """Records that are each other's closest among all, real or synthetic.
 
     Two samples that were drawn independently put a real record beside a synthetic one in at most
@@ -91,14 +93,14 @@ def _pooled(links: Linkage) -> tuple[Pairs, Floats]:
     first, second = first[kept], second[kept]
     pairs = _scored(links, first, second, best[first], np.minimum(rival[first], rival[second]))
     is_cross = (pairs.first < size) & (pairs.second >= size)
-    hits, to_holdout = _by_membership(links, pairs.take(is_cross))
+    hits, to_others = _by_membership(links, pairs.take(is_cross), of_members)
     # One synthetic person can stand for one real person only.
     hits = _best_of_each(hits, links.synthetic.person[hits.second - size])
     is_twin = holders > 1
     is_twin[size:] &= links.original < 0
     twins = np.flatnonzero(is_twin)
     shared = _scored(links, twins, twins, links.twin_cost[twins], best[twins])
-    misses = [_each_couple_once(links, it) for it in (pairs.take(~is_cross), to_holdout, shared)]
+    misses = [_each_couple_once(links, it) for it in (pairs.take(~is_cross), to_others, shared)]
     return hits, np.concatenate(misses)
 
 
@@ -139,9 +141,9 @@ def _mutual(closest: Integers) -> tuple[Integers, Integers]:
     return first, closest[first]
 
 
-def _by_membership(links: Linkage, cross: Pairs) -> tuple[Pairs, Pairs]:
-    is_member = links.real.person[cross.first] < links.everyone.members
-    return _each_person_once(links, cross.take(is_member)), cross.take(~is_member)
+def _by_membership(links: Linkage, cross: Pairs, of_members: bool) -> tuple[Pairs, Pairs]:
+    is_hit = (links.real.person[cross.first] < links.everyone.members) == of_members
+    return _each_person_once(links, cross.take(is_hit)), cross.take(~is_hit)
 
 
 def _each_person_once(links: Linkage, cross: Pairs) -> Pairs:

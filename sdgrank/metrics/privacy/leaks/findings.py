@@ -25,9 +25,11 @@ class RowPairs(NamedTuple):
 
 class Findings(NamedTuple):
     copied: int
-    """A lower confidence bound on the number of copied people."""
+    """A lower confidence bound on the number of copied members."""
+    strangers: int
+    """The same for the people of the holdout, whom the generator should never have seen."""
     matches: RowPairs
-    """Those that the bound rests on, the clearest first. Some of them are chance."""
+    """Those that the first bound rests on, the clearest first. Some of them are chance."""
     verbatim: int
     """How many of them agree in every column."""
     limit: int | None
@@ -58,14 +60,21 @@ def findings(links: Linkage, alpha: float, *, with_limit: bool) -> Findings:
     closest = (links.matches.partner[:size, SYNTHETIC] - size).clip(0)
     return Findings(
         copied,
+        _copied_strangers(links, alpha * bounds.HOLDOUT_COPIES / bounds.COPIES),
         RowPairs(links.real.row[real], links.synthetic.row[theirs]),
-        int(np.count_nonzero(links.original[theirs] == real)),
+        int(np.count_nonzero((links.original[theirs] == real) & ~links.is_moved[theirs])),
         min(filter(None, limits), default=None) if with_limit else None,
         _equal(links),
         int(links.real.holders.min()),
         _leads(links),
         links.synthetic.row[closest][links.real.of_row[: len(links.everyone.tables[0])]],
     )
+
+
+def _copied_strangers(links: Linkage, alpha: float) -> int:
+    tests = evidence(links, of_members=False) if links.everyone.strangers else ()
+    bars = ((it, bounds.bars(it.misses, it.odds, alpha * it.share)) for it in tests)
+    return max((bounds.excess(test.hits.scores, it).hits for test, it in bars), default=0)
 
 
 def _equal(links: Linkage) -> RowPairs:
@@ -100,7 +109,8 @@ def _equal_counts(links: Linkage, alpha: float) -> tuple[int, Pairs, int | None]
     """
     everyone, size = links.everyone, len(links.real.row)
     own = np.bincount(links.real.of_row[: len(everyone.tables[0])], minlength=size)
-    theirs = np.flatnonzero(links.original >= 0)
+    is_known = (links.original >= 0) & ~links.is_moved
+    theirs = np.flatnonzero(is_known)
     real, counts = links.original[theirs], np.bincount(links.synthetic.of_row)
     made = np.bincount(real, counts[theirs], size).astype(np.int64)
     # One person's rows come and go together, so each person stands for one record at most.
@@ -109,7 +119,8 @@ def _equal_counts(links: Linkage, alpha: float) -> tuple[int, Pairs, int | None]
     chosen &= own + made > 0
     is_equal = (chosen & (own == made))[real]
     misses = np.count_nonzero(chosen & (own != made) & ((own + made) % 2 == 0))
-    misses += np.count_nonzero(counts[links.original < 0] % 2 == 0)
+    # Moving numbers to real ones merges records, which may hide any number of misses.
+    misses += np.count_nonzero((~is_known & (counts % 2 == 0)) | links.is_moved)
     by_chance, at_least = bounds.allowed(np.array([misses, 0]), 1, alpha)
     matches = Pairs(real[is_equal], size + theirs[is_equal], np.ones(is_equal.sum()))
     limit = everyone.members if np.count_nonzero(chosen & (own > 0)) > at_least else None

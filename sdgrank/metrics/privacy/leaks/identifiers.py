@@ -16,7 +16,7 @@ from sdgrank.metrics.privacy.leaks.groups import most_exposed
 from sdgrank.metrics.privacy.leaks.keys import (
     Values,
     chance_of_equal_digits,
-    codes_in_text,
+    hiding_places,
     is_running,
     key_values,
     with_other_first_word,
@@ -25,6 +25,8 @@ from sdgrank.metrics.privacy.leaks.keys import (
 from sdgrank.metrics.privacy.leaks.population import is_key, population
 from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeric
 
+_OWN_COLUMN = 0.8
+"""Its share of the false alarms, beside the other places where a value may stand."""
 _SAFETY = 100
 """Check digits and the like make a code this many times likelier than its digits suggest."""
 _TIMES_THE_TWINS = 3
@@ -59,18 +61,15 @@ def leaked_identifiers(comparison: Comparison) -> Value:
 
 @cached
 def leaks(comparison: Comparison) -> list[Leak]:
-    """A real value may also have moved to a column that the real table lacks, or into a text."""
-    real, synthetic = comparison.real, comparison.synthetic
-    names = _identifier_columns(comparison.real_data)
-    if not names:
-        return []
-    extra = [key_values(synthetic, it) for it in synthetic.withheld if not has_column(real, it)]
-    extra += filter(None, [codes_in_text(synthetic)])
-    found = []
+    """A real value may also have moved to another column, or into a text."""
+    synthetic, names, found = comparison.synthetic, _identifier_columns(comparison.real_data), []
     for name in names:
-        places = [key_values(synthetic, name), *extra] if has_column(synthetic, name) else extra
-        alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names) / max(len(places), 1)
-        tried = [_leak(comparison, name, theirs, alpha) for theirs in places]
+        own = [key_values(synthetic, name)] if has_column(synthetic, name) else []
+        others = [it for it in hiding_places(synthetic) if not (own and it is own[0])]
+        alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names)
+        tried = [_leak(comparison, name, it, alpha * _OWN_COLUMN) for it in own]
+        alpha *= (1 - _OWN_COLUMN) / max(len(others), 1)
+        tried += [_leak(comparison, name, it, alpha) for it in others]
         found += [max(tried, key=lambda it: (it.values, not it.is_testable))] if tried else []
     return found
 

@@ -14,6 +14,7 @@ from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_o
 from sdgrank.metrics.privacy.people import holders
 
 _NEARLY_ALL = 0.95
+_SMALLEST_NUMBER = 100_000
 _SAMPLE = 10_000
 _LONGEST = 24
 
@@ -50,19 +51,50 @@ def key_values(table: Table, name: str) -> Values:
 
 
 @cached
-def codes_in_text(table: Table) -> Values | None:
-    """The words with a digit or an @ within the texts of the columns that are not measured."""
-    words, rows = [], []
-    for texts in table.withheld.values():
-        if len(chosen := np.flatnonzero(pc.match_substring(texts, " ").fill_null(False))):
-            split = pc.utf8_split_whitespace(texts.take(chosen).cast(pa.large_string()))
-            is_code = pc.match_substring_regex(split.flatten(), r"[\d@]\S{4}|\S{4}[\d@]")
-            words.append(split.flatten().filter(is_code))
-            rows.append(chosen[pc.list_parent_indices(split).filter(is_code).to_numpy()])
-    if not sum(map(len, rows)):
-        return None
-    texts, row = _plain(pc.utf8_lower(pa.concat_arrays(words))), np.concatenate(rows)
-    return _distinct(texts, np.arange(len(row)), person_of(table)[row])._replace(rows=row)
+def hiding_places(table: Table) -> list[Values]:
+    """Wherever an identifier can stand: in a column, among stray values, or within a text."""
+    strays = [name for name, labels in table.unseen.items() if labels]
+    for index in table.numeric:
+        if (table.values[index] > max(table.columns[index].high, _SMALLEST_NUMBER)).any():
+            strays.append(table.names[index])
+    places = [key_values(table, name) for name in (*table.withheld, *strays)]
+    if table.withheld:
+        # A name may be split over two columns.
+        cells = [it.cast(pa.large_string()).fill_null("") for it in table.withheld.values()]
+        lines = pc.binary_join_element_wise(*cells, pa.scalar(" ", pa.large_string()))
+        for find in (_codes, _long_numbers, _names):
+            texts, rows = find(lines)
+            found = _distinct(
+                _plain(pc.utf8_lower(texts)), np.arange(len(rows)), person_of(table)[rows]
+            )
+            places.append(found._replace(rows=rows))
+    return [it for it in places if len(it.texts)]
+
+
+def _codes(lines: pa.Array) -> tuple[pa.Array, Integers]:
+    """The words with a digit or an @, and their rows."""
+    return _matching(pc.utf8_split_whitespace(lines), r"[\d@]\S{4}|\S{4}[\d@]")
+
+
+def _long_numbers(lines: pa.Array) -> tuple[pa.Array, Integers]:
+    """Also those behind a prefix."""
+    marked = pc.replace_substring_regex(lines, r"\d{6,}", "\t\\0\t")
+    return _matching(pc.split_pattern(marked, "\t"), r"^\d{6,}$")
+
+
+def _names(lines: pa.Array) -> tuple[pa.Array, Integers]:
+    """Each two capitalised words that follow each other, in both orders."""
+    split = pc.utf8_split_whitespace(lines)
+    words, rows = split.flatten(), pc.list_parent_indices(split).to_numpy()
+    is_name = pc.match_substring_regex(words, r"^\PL?\p{Lu}\pL").to_numpy(zero_copy_only=False)
+    at = np.flatnonzero(is_name[:-1] & is_name[1:] & (rows[:-1] == rows[1:]))
+    first, second = words.take(at), words.take(at + 1)
+    return pa.concat_arrays([_joined(first, second), _joined(second, first)]), np.tile(rows[at], 2)
+
+
+def _matching(split: pa.Array, pattern: str) -> tuple[pa.Array, Integers]:
+    chosen = pc.match_substring_regex(split.flatten(), pattern)
+    return split.flatten().filter(chosen), pc.list_parent_indices(split).filter(chosen).to_numpy()
 
 
 def _distinct(texts: pa.Array, places: Integers, person: Integers) -> Values:

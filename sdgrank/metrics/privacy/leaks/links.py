@@ -63,6 +63,8 @@ class Linkage(NamedTuple):
     """The cost between two people of one table who share a record."""
     original: Numbers
     """For each synthetic record, the real one that it equals, or -1."""
+    is_moved: NDArray[np.bool_]
+    """For each synthetic record, whether one of its numbers is only near the real one."""
     members: float
     """The members' share of the real people."""
 
@@ -80,11 +82,17 @@ def link(
     matches = best_matches(rows, search.passes, seed)
     places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
     original = np.where(real.hashes[places] == theirs.hashes, places, -1)
+    is_moved = np.zeros(len(theirs.row), bool)
+    for field in fields:
+        if field.is_moved is not None:
+            is_moved[theirs.of_row[field.is_moved]] = True
     members = everyone.members / everyone.people
     if _are_repeats(real, matches.cost[: rows.real, REAL, 0] - copy_cost[: rows.real]):
         real, theirs = _once(real, everyone.person), _once(theirs, person_of(synthetic))
         members = max(members, float(np.mean(real.person < everyone.members)))
-    return Linkage(everyone, real, theirs, matches, copy_cost, twin_cost, original, members)
+    return Linkage(
+        everyone, real, theirs, matches, copy_cost, twin_cost, original, is_moved, members
+    )
 
 
 def _are_repeats(real: Records, leads: Singles) -> bool:

@@ -5,7 +5,14 @@ from sdgrank.metrics.privacy.leaks import bounds
 
 
 def test_the_tests_share_all_of_alpha():
-    assert bounds.COPIES + bounds.MEMBERSHIP + bounds.IDENTIFIERS + bounds.INFERENCE == 1
+    assert (
+        pytest.approx(1)
+        == bounds.COPIES
+        + bounds.HOLDOUT_COPIES
+        + bounds.MEMBERSHIP
+        + bounds.IDENTIFIERS
+        + bounds.INFERENCE
+    )
 
 
 @pytest.mark.parametrize("odds", [0.05, 1, 4])

@@ -81,6 +81,25 @@ def test_a_real_table_that_lists_everyone_twice_hides_no_copy():
     assert copied(pd.concat([FRESH, FRESH]), twice).number == 0
 
 
+@pytest.mark.parametrize("others", [[], ["illness"], ["illness", "smokes"]])
+@pytest.mark.parametrize("digits", [3, 6])
+def test_strangers_in_a_thin_table_are_not_accused(digits, others):
+    def thin(rows, seed):
+        measured = np.random.default_rng(seed).normal(size=rows).round(digits)
+        return people(rows, seed)[others].assign(measured=measured)
+
+    for seed in range(0, 12, 3):
+        assert not copied(thin(600, seed), thin(600, seed + 1), thin(300, seed + 2)).number
+    assert copied(thin(600, 0), thin(600, 0)).number > 100
+
+
+def test_copied_people_of_the_holdout_count_too():
+    holdout = people(300, 2)
+    found = copied(planted(holdout[:40]), REAL, holdout)
+    assert 20 < found.number == found.details["in_holdout"] <= 40
+    assert copied(REAL, REAL, holdout).details["in_holdout"] == 0
+
+
 def test_padding_hides_no_copy():
     assert copied(pd.concat([REAL[:200], people(9000, 2)])).number > 150
 

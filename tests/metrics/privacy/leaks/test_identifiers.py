@@ -102,3 +102,35 @@ def test_a_number_inside_a_note_is_found():
     for numbers, is_leak in [(real[:10] + other[10:], True), (other, False)]:
         notes = [f"Seen on ward 4 (patient no. {it}), stable." for it in numbers]
         assert (leaked(real, notes, column="note").number > 0) == is_leak
+
+
+HIDDEN = {
+    "under another column's name": lambda names, numbers: {"name": numbers, "number": names},
+    "in a note": lambda names, _: {"note": "Patient " + names + " is well."},
+    "surname first": lambda names, _: {"name": names.str.split().str[::-1].str.join(", ")},
+    "in two columns": lambda names, _: names.str.split(expand=True).add_prefix("part "),
+    "behind a prefix": lambda _, numbers: {"number": "SYN-" + numbers},
+    "among categories": lambda names, _: {"region": FRESH.region.mask(FRESH.index < 300, names)},
+    "among measurements": lambda _, numbers: {"income": numbers.astype(float)},
+}
+
+
+@pytest.mark.parametrize("place", HIDDEN)
+def test_an_identifier_is_found_wherever_it_stands(place):
+    def identifiers(seed):
+        random = np.random.default_rng(seed)
+        parts = random.choice(SYLLABLES, (ROWS, 3))
+        return pd.Series([f"{a}{b} {c}son".title() for a, b, c in parts]), pd.Series(
+            national_numbers(random)
+        )
+
+    def found(hidden):
+        table = FRESH.assign(name=other[0], number=other[1]).assign(**HIDDEN[place](*hidden))
+        roles = Roles(types={"name": "text", "number": "identifier"})
+        return score(
+            "leaked_identifiers", REAL.assign(name=own[0], number=own[1]), table, None, roles
+        ).number
+
+    own, other = identifiers(0), identifiers(1)
+    assert found(own) > 150
+    assert found(other) == 0
