@@ -55,6 +55,10 @@ class Need(StrEnum):
     STUDY = "a run of the generator by sdgrank study"
 
 
+DECLARED_NEEDS = frozenset((Need.ANALYSIS, Need.SURVIVAL_ANALYSIS, Need.RULE))
+"""The needs that a spec's `analyses` and `rules` meet."""
+
+
 @dataclass(frozen=True)
 class Option:
     """A setting that a spec may give under `with:`.

@@ -11,7 +11,7 @@ from sdgrank.core.canonical import Json
 from sdgrank.ledger.audit.releases import Release
 from sdgrank.ledger.client.in_force import shared_table
 from sdgrank.ledger.client.writer import Receipt
-from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.contract.state import RoleHolder
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.result import result_format
 from sdgrank.report.ledger import releases, roles, statements
@@ -126,7 +126,7 @@ class RecordedReleases(Report):
 
 @dataclass(frozen=True, repr=False)
 class RecordedRoles(Report):
-    members: Sequence[Member]
+    members: Sequence[RoleHolder]
 
     def sections(self) -> list[Section]:
         return [roles.section(self.members)]

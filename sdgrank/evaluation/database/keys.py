@@ -74,7 +74,7 @@ def _orphans(data: LinkedData, links: Links) -> Iterator[str]:
 
 
 def _nobodys(data: LinkedData, links: Links) -> Iterator[str]:
-    """Of the highest table that has such rows."""
+    """The rows that belong to no person, in the highest table that has any."""
     for name in list(links.schema.personal)[1:]:
         column = links.schema.owning_links(name)[0].column
         for place, rows in _where(data, name, column, links.person[name] >= links.people):

@@ -6,7 +6,7 @@ from itertools import islice
 
 from sdgrank.core.errors import Severity
 from sdgrank.ledger.contract.refusal import BrokenLedgerError
-from sdgrank.ledger.contract.state import Head, Member
+from sdgrank.ledger.contract.state import Head, RoleHolder
 
 INTEGRITY = ("Statements", "State", "Copies", "Pins")
 
@@ -63,7 +63,7 @@ class Audit:
     checks: Sequence[Check]
     strict: bool = False
     head: Head | None = None
-    members: Sequence[Member] = ()
+    members: Sequence[RoleHolder] = ()
     winners: Mapping[str, Sequence[str]] = field(default_factory=dict)
     leaking: Collection[str] = ()
     """The generators in which a leak was found."""

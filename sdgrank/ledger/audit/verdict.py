@@ -13,7 +13,7 @@ from sdgrank.ledger.client.pin import Pin, brief
 from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract import roles, schema, signed
 from sdgrank.ledger.contract.signing import Key
-from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.contract.state import RoleHolder
 from sdgrank.ledger.stores.sqlite import SqliteStore
 from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.ledger.stores.urls import is_url
@@ -33,7 +33,7 @@ def sign_verdict(
 ) -> tuple[Audit, Receipt | Path]:
     """The audit with the named warnings accepted, and where its verdict went."""
     member = next(
-        (it for it in audit.members if it.key == key.public), Member(key.public, key.name)
+        (it for it in audit.members if it.key == key.public), RoleHolder(key.public, key.name)
     )
     accepted = _named_warnings(audit, accept)
     audit = _accepting(audit, accepted, str(member))

@@ -11,7 +11,7 @@ from sdgrank.ledger.audit.integrity import Integrity, check_integrity
 from sdgrank.ledger.audit.pins import Pins
 from sdgrank.ledger.audit.releases import Release
 from sdgrank.ledger.client.replay import Replay
-from sdgrank.ledger.contract.state import Head, Member
+from sdgrank.ledger.contract.state import Head, RoleHolder
 from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.ledger.stores.urls import is_url
 
@@ -32,7 +32,7 @@ class Verification:
     why_not: str
     cautions: Sequence[str] = ()
     head: Head | None = None
-    founder: Member | None = None
+    founder: RoleHolder | None = None
 
     @property
     def stands(self) -> bool:

@@ -11,7 +11,7 @@ from sdgrank.ledger.client.recorded_table import RecordedTable
 from sdgrank.ledger.contract import apply as contract
 from sdgrank.ledger.contract.decisions import read_spec
 from sdgrank.ledger.contract.refusal import OUT_OF_PLACE, BrokenLedgerError, RefusalError
-from sdgrank.ledger.contract.state import ABANDONED, HEAD, MEMBER, RANKINGS, SPEC, Member, State
+from sdgrank.ledger.contract.state import ABANDONED, HEAD, MEMBER, RANKINGS, SPEC, RoleHolder, State
 from sdgrank.ledger.contract.statement import Statement, parse
 from sdgrank.ledger.stores.store import LedgerStore
 from sdgrank.spec.model import Spec
@@ -111,7 +111,7 @@ class Replay:
         return self.state.get(RANKINGS)
 
     @property
-    def members(self) -> list[Member]:
+    def members(self) -> list[RoleHolder]:
         keys = (key.removeprefix(MEMBER) for key in self._values if key.startswith(MEMBER))
         return [self.state.member(key) for key in keys]
 

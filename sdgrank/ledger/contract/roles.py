@@ -1,13 +1,13 @@
 """The contract's rules for who may say what."""
 
 from sdgrank.ledger.contract.refusal import UNCHANGED, RefusalError
-from sdgrank.ledger.contract.state import Head, Member, State
+from sdgrank.ledger.contract.state import Head, RoleHolder, State
 from sdgrank.ledger.contract.statement import Statement
 
 _FOUNDER = ("admin", "manager", "scientist")
 
 
-def require(member: Member, role: str) -> None:
+def require(member: RoleHolder, role: str) -> None:
     if role in member.roles:
         return
     if role in member.ever_held:
@@ -20,7 +20,7 @@ def require(member: Member, role: str) -> None:
 
 
 def found(state: State, head: Head, statement: Statement) -> None:
-    founder = Member(statement.author, statement.body["name"])
+    founder = RoleHolder(statement.author, statement.body["name"])
     for role in _FOUNDER:
         _give(founder, role, head, statement)
     state.set_member(founder)
@@ -70,11 +70,11 @@ def revoke(state: State, head: Head, statement: Statement) -> None:
     state.set_member(member)
 
 
-def _give(member: Member, role: str, head: Head, statement: Statement) -> None:
+def _give(member: RoleHolder, role: str, head: Head, statement: Statement) -> None:
     member.roles[role] = {"statement": statement.position, "by": statement.author}
     member.ever_held = sorted({*member.ever_held, role})
     head.admins += role == "admin"
 
 
-def _mixes_duties(member: Member, role: str) -> bool:
+def _mixes_duties(member: RoleHolder, role: str) -> bool:
     return any((held == "auditor") != (role == "auditor") for held in member.ever_held)

@@ -35,7 +35,7 @@ class Head:
 
 
 @dataclass
-class Member:
+class RoleHolder:
     """`roles` maps each role held to its grant: {"statement": position, "by": key}."""
 
     key: str
@@ -70,8 +70,8 @@ class State:
         stored = self.get(HEAD)
         return Head(**stored) if stored else None
 
-    def member(self, key: str) -> Member:
-        return Member(**self.get(MEMBER + key) or {"key": key})
+    def member(self, key: str) -> RoleHolder:
+        return RoleHolder(**self.get(MEMBER + key) or {"key": key})
 
-    def set_member(self, member: Member) -> None:
+    def set_member(self, member: RoleHolder) -> None:
         self.set(MEMBER + member.key, vars(member))

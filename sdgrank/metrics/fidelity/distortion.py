@@ -7,7 +7,7 @@ from sdgrank.metrics.encoding.cuts import Span, cuts_of
 from sdgrank.metrics.encoding.table import Table
 
 EVERYONE = -1
-"""In place of a group's column."""
+"""Stands for the group's column where the group is the whole table."""
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,5 @@ def joined_levels(database: Database, join: Join) -> tuple[Table, int]:
                 else cells
             )
     joined = Table(tuple(columns), tuple(values), person=own.person)
-    return joined if known.all() else joined.take(known), len(
-        database.tables[join.end(join.first)].columns
-    )
+    first_side = len(database.tables[join.end(join.first)].columns)
+    return joined if known.all() else joined.take(known), first_side

@@ -16,7 +16,7 @@ from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.table import MISSING, Column, Table
 from sdgrank.metrics.linked.database import Database, ancestor_rows
 from sdgrank.metrics.linked.schema import Route, qualified
-from sdgrank.metrics.metric import Family, Metric, Need
+from sdgrank.metrics.metric import DECLARED_NEEDS, Family, Metric
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.headers import match_names
 from sdgrank.tables.microdata.roles import Kind
@@ -31,7 +31,7 @@ class View(Enum):
 
     @classmethod
     def of(cls, metric: Metric) -> "View":
-        if {Need.ANALYSIS, Need.SURVIVAL_ANALYSIS, Need.RULE} & set(metric.needs):
+        if DECLARED_NEEDS & set(metric.needs):
             return cls.JOINED
         return cls.PERSONAL if metric.family is Family.PRIVACY else cls.PLAIN
 

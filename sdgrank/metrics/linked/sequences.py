@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sdgrank.metrics.cache import cached
-from sdgrank.metrics.encoding.table import Integers, Table, row_hashes
+from sdgrank.metrics.encoding.labels import all_labels
+from sdgrank.metrics.encoding.table import Integers, Table, person_of, row_hashes
 from sdgrank.metrics.linked.database import Database
 from sdgrank.metrics.linked.links import BROKEN, Keys
 
@@ -47,7 +48,7 @@ def sequences(database: Database, name: str) -> Integers:
     schema, table = database.schema, database.tables[name]
     links = schema.owning_links(name) or schema.links_of(name)
     if not links:
-        return np.arange(len(table)) if table.person is None else table.person
+        return person_of(table)
     parents = database.links.parents[links[0]].astype(np.int64)
     alone = (parents < 0) & (parents > BROKEN)
     parents[alone] = parents.max(initial=0) + 1 + np.arange(np.count_nonzero(alone))
@@ -62,10 +63,10 @@ def _ranks(table: Table, order: str) -> Integers:
         labels, positions = keys.distinct.to_pylist(), keys.positions
     elif order not in table.names:
         return np.zeros(len(table), np.intp)
-    elif (column := table.columns[index := table.names.index(order)]).is_numeric:
+    elif table.columns[index := table.names.index(order)].is_numeric:
         return np.unique(table.values[index], return_inverse=True)[1]
     else:
-        labels, positions = [*column.labels, *table.unseen.get(order, ())], table.values[index] - 1
+        labels, positions = list(all_labels(table, index)), table.values[index] - 1
     ranks = np.full(len(labels) + 1, len(labels))
     ranks[sorted(range(len(labels)), key=lambda at: _naturally(labels[at]))] = range(len(labels))
     return ranks[np.minimum(positions, len(labels))]

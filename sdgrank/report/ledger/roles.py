@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from sdgrank.core.canonical import Json
 from sdgrank.ledger.contract.schema import ROLES
-from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.contract.state import RoleHolder
 from sdgrank.report.toolkit import blocks
 
 _HEADERS = ("Role", "Held by", "Granted by", "Statement")
 
 
-def records(members: Sequence[Member]) -> list[Json]:
+def records(members: Sequence[RoleHolder]) -> list[Json]:
     return [
         {
             "role": role,
@@ -25,13 +25,13 @@ def records(members: Sequence[Member]) -> list[Json]:
     ]
 
 
-def section(members: Sequence[Member]) -> blocks.Section:
+def section(members: Sequence[RoleHolder]) -> blocks.Section:
     return blocks.Section(
         "Roles", blocks=[blocks.TableBlock(_HEADERS, list(_rows(members)), "lllr")]
     )
 
 
-def _rows(members: Sequence[Member]) -> Iterator[tuple[str, ...]]:
+def _rows(members: Sequence[RoleHolder]) -> Iterator[tuple[str, ...]]:
     names = {member.key: str(member) for member in members}
     for it in records(members):
         granter = "founder" if it["statement"] == 1 else names[it["granted_by"]]

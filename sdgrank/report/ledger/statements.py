@@ -11,7 +11,7 @@ from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.client.pin import brief
 from sdgrank.ledger.client.writer import Receipt
 from sdgrank.ledger.contract.signing import short
-from sdgrank.ledger.contract.state import Member
+from sdgrank.ledger.contract.state import RoleHolder
 from sdgrank.ledger.contract.statement import Statement
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.result import Standing
@@ -28,7 +28,7 @@ def summary(statement: Statement) -> str:
         case "genesis":
             return f"Founds ledger {brief(statement.ledger)}"
         case "grant":
-            return f"Grants {body['role']} to {Member(body['key'], body['name'])}"
+            return f"Grants {body['role']} to {RoleHolder(body['key'], body['name'])}"
         case "revoke":
             since = body["compromised_since"]
             stolen = f", compromised since statement {since}" if since else ""
@@ -52,7 +52,7 @@ def summary(statement: Statement) -> str:
     return f"Moves to {body['to']}"
 
 
-def entry(statement: Statement, author: Member) -> Json:
+def entry(statement: Statement, author: RoleHolder) -> Json:
     """A statement without the bulk of its body."""
     body = statement.body
     return {
@@ -87,7 +87,7 @@ def _log_rows(entries: Sequence[Json], findings: bool) -> Iterator[tuple[str, st
         said = [it["summary"], *([f"Reason: {it['reason']}"] if it["reason"] else [])]
         if findings:
             said += [f"{each['severity']}: {each['message']}" for each in it["findings"]]
-        author = str(Member(it["author"], it["name"]))
+        author = str(RoleHolder(it["author"], it["name"]))
         yield str(it["position"]), "\n".join(said), author, clock_time(it["time"])
 
 

@@ -22,7 +22,7 @@ _FAMILIES: dict[Model, tuple[Any, Callable[[Floats], Any]]] = {
     ),
     Model.POISSON: (families.Poisson, np.exp),
 }
-"""Each with its cumulant function."""
+"""Each family with its cumulant function."""
 
 
 class CanonicalGLM(GLM):  # type: ignore[misc]
