@@ -5,8 +5,9 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sdgrank.core import gitignore
 from sdgrank.core.errors import InputError, ProblemsError, UsageError
-from sdgrank.core.files import hash_file, write_new
+from sdgrank.core.files import hash_file
 from sdgrank.core.outputs import check_destination, write_output
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.evidence import evidence_file, write_evidence
@@ -167,8 +168,7 @@ def open_session(
     with open_store(None if dry_run and not options.store.exists() else options.store) as store:
         if not dry_run:
             _guard_table(plan, store, options)
-            if not (ignore := options.out / ".gitignore").exists():
-                write_new(ignore, f"/{options.store.name}*\n")
+            gitignore.add_rule(options.out, f"/{options.store.name}*")
             if has_secrets:
                 options.private.save_secret(plan.secret)
         yield Session(plan, options, cautions, store, _keep(plan, options), warn)
@@ -187,4 +187,7 @@ def _guard_table(plan: Plan, store: ResultStore | None, options: Options) -> Non
         table = files.score_table(plan, records(plan, store), summarise(plan, records(plan, store)))
         if files.holds_lines(options.table, table.lines()):
             return
-    raise UsageError(f"{options.table} exists already. Add --force to replace it, or give --out.")
+    raise UsageError(
+        f"{options.table} exists already, and this study may change it. Add --force to replace "
+        "it, or give --out."
+    )

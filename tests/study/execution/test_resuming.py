@@ -118,6 +118,13 @@ def test_keeping_the_files_of_an_unseeded_generator_changes_the_table(run, folde
     assert len(calls()) == 4
 
 
+def test_the_store_joins_what_git_already_ignores(run, folder):
+    write_study()
+    (folder / ".gitignore").write_text("/real.csv\n")
+    run("study")
+    assert (folder / ".gitignore").read_text() == "/real.csv\n/study-results.db*\n"
+
+
 def test_two_studies_cannot_share_a_folder(run):
     write_study()
     with open_store(Path("study-results.db")):
