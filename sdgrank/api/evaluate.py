@@ -36,6 +36,7 @@ from sdgrank.metrics.custom.decorator import id_of
 from sdgrank.metrics.custom.plugins import Plugins, load_plugins
 from sdgrank.metrics.metric import Value
 from sdgrank.ranking.evaluations import Evaluations
+from sdgrank.ranking.references import REFERENCES
 from sdgrank.report.evaluation import sections as evaluation_sections
 from sdgrank.report.evaluation import text as evaluation_text
 from sdgrank.report.toolkit.blocks import Section
@@ -184,7 +185,7 @@ def evaluate(
         evaluator,
         tables,
         wanted,
-        references=engine.REFERENCES if references else (),
+        references=REFERENCES if references else (),
         intervals=references,
         finishers=finishers,
         jobs=jobs,

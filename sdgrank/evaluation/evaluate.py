@@ -27,10 +27,8 @@ from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics
 from sdgrank.ranking.leak_verdict import worst_verdict
-from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
+from sdgrank.ranking.references import REFERENCES
 from sdgrank.tables.microdata.linked import AnySource
-
-REFERENCES = (FRESH, INDEPENDENT, COPY)
 
 Progress = Callable[[int, int], None]
 """Told how many steps are done, and of how many."""

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdgrank.metrics.algorithms.compiled import compiled, inlined
-from sdgrank.metrics.encoding.numeric import tally
 from sdgrank.metrics.encoding.table import Floats, Table
+from sdgrank.tables.microdata.column import tally
 
 BINS = 64
 TREES = 40

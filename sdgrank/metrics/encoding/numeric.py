@@ -3,8 +3,7 @@
 import numpy as np
 
 from sdgrank.metrics.encoding.table import Column, Floats, Integers
-from sdgrank.tables.microdata.column import Mask
-from sdgrank.tables.microdata.column import tally as tally
+from sdgrank.tables.microdata.column import Mask, tally
 from sdgrank.tables.microdata.roles import Kind
 
 BINS = 10
