@@ -41,6 +41,7 @@ def to_document(evaluation: Evaluation) -> Json:
         "references": {row.name: _row(row) for row in evaluation.rows if row.reference},
         "skipped": dict(evaluation.skipped),
         "notes": list(evaluation.notes),
+        "definitions": evaluation.definitions and dict(evaluation.definitions),
     }
 
 
@@ -111,6 +112,7 @@ def from_document(document: Json) -> Evaluation:
             if "best" in it
         },
         document.get("versions") or {"sdgrank": document["sdgrank"]},
+        document.get("definitions"),
     )
 
 

@@ -28,6 +28,7 @@ from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics
 from sdgrank.ranking.leak_verdict import worst_verdict
 from sdgrank.ranking.references import REFERENCES
+from sdgrank.spec.canonical import definition_hashes
 from sdgrank.tables.microdata.linked import AnySource
 
 Progress = Callable[[int, int], None]
@@ -74,6 +75,7 @@ def evaluate(
         {metric: f"needs {listed(needs)}" for metric, needs in lacking.items() if needs},
         evaluator.notes,
         found,
+        definitions=definition_hashes(real_data.spec),
     )
     return without_size_advantage(evaluation)
 

@@ -93,6 +93,8 @@ class Evaluation:
     """By request name, where the reference rows give one."""
     versions: Mapping[str, str] = field(default_factory=installed_versions)
     """Of sdgrank and of the libraries that computed it."""
+    definitions: Mapping[str, str] | None = None
+    """The hash of each analysis and rule that the spec had then. None if that is not known."""
 
     @property
     def leaks(self) -> dict[str, LeakVerdict]:

@@ -9,6 +9,7 @@ from sdgrank.core.phrases import listed
 from sdgrank.evaluation.result import Evaluation, Row
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.leak_verdict import worst_verdict
+from sdgrank.spec.canonical import definition_hashes
 from sdgrank.spec.model import Spec
 from sdgrank.study.results.provenance import Provenance
 
@@ -42,6 +43,11 @@ def with_evidence(
             sentences.append(
                 f"For {name}, the table differs from what was measured on {listed(differing)}."
             )
+    if spec and matches and (changed := _redefined(spec, evidence)):
+        sentences.append(
+            f"The spec has changed at {listed(changed, most=4)} since the data was measured, so "
+            "these values are not about it. Run `sdgrank evaluate` or the study again."
+        )
     rows = tuple(row for row in evidence.rows if row.reference or row.name in matches)
     return replace(table, leaks=leaks), replace(evidence, rows=rows) if matches else None, sentences
 
@@ -58,6 +64,12 @@ def with_study(
         f"{file.name} has changed since the study wrote it, so the study’s record of settings "
         "and versions is left out."
     ]
+
+
+def _redefined(spec: Spec, evidence: Evaluation) -> list[str]:
+    """The analyses and rules that were edited, added or removed."""
+    then, now = evidence.definitions, definition_hashes(spec)
+    return [] if then is None else [it for it in {**now, **then} if now.get(it) != then.get(it)]
 
 
 def _rows_of(table: Evaluations, row: Row) -> list[int]:

@@ -40,6 +40,18 @@ def to_canonical(spec: Spec, spell: Callable[[Fraction], str] = str) -> Json:
     return _plain(document, spell)
 
 
+def definition_hashes(spec: Spec | None) -> dict[str, str]:
+    """Of each analysis and rule, by its place in the spec: they decide what some metrics mean."""
+    if spec is None:
+        return {}
+    analyses = {name: {**_analysis(it), "description": ""} for name, it in spec.analyses.items()}
+    return {
+        f"{section}.{name}": hash_json(_plain(entry, str))
+        for section, entries in (("analyses", analyses), ("rules", spec.rules))
+        for name, entry in entries.items()
+    }
+
+
 def from_canonical(document: Json) -> Spec:
     """The valid spec whose canonical form this is. Raises InputError or UpgradeError."""
     try:

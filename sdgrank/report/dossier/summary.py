@@ -183,8 +183,9 @@ def _exposure(case: Case) -> Iterator[Part]:
         yield Paragraph(text, BAD if budget.is_refuted else "")
     others = [it for it in verdicts if it not in shown]
     if leaking := [it for it in others if verdicts[it].finding is Finding.FOUND]:
-        among = f"Of the {len(others)} other generators, the" if len(others) > 1 else "The"
-        yield note(f"{among} tests found a leak in {listed(leaking, most=4)}.")
+        among = f"Of the {len(others)} other generators, the tests found a leak in"
+        lead = among if len(others) > 1 else "The tests found a leak in the other generator,"
+        yield note(f"{lead} {listed(leaking, most=4)}.")
 
 
 def _fitness(case: Case) -> Iterator[Part]:

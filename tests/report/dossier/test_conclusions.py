@@ -17,6 +17,7 @@ purposes:
 analyses:
   main: {model: linear, outcome: pressure, predictors: [dose, age]}
 """
+QUICK = {"metrics": "interval_overlap,hellinger", "references": False}
 
 
 def trial(effect):
@@ -34,15 +35,27 @@ def trial(effect):
 )
 def test_the_first_page_names_it_and_a_reversal_is_a_reservation(folder, effect, words):
     (folder / "spec.yaml").write_text(SPEC)
-    result = sdgrank.evaluate(
-        trial(1),
-        {"mine": trial(effect)},
-        metrics="interval_overlap,hellinger",
-        spec="spec.yaml",
-        references=False,
-    )
+    result = sdgrank.evaluate(trial(1), {"mine": trial(effect)}, spec="spec.yaml", **QUICK)
     written = sdgrank.dossier(evaluations=result)
     first_page = " ".join(str(written).partition("\nThe real data\n")[0].split())
     assert f"In the linear model of pressure, {words}" in first_page
     doubted = [it for it in written.to_dict()["uses"] if "reversed-effect" in it["concerns"]]
     assert [it["purpose"] for it in doubted] == ["research"] * (effect < 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "place"),
+    [
+        ("[dose, age]", "[dose]", "analyses.main"),
+        ("analyses:", "rules: {adult: age > 18}\nanalyses:", "rules.adult"),
+        ("{model:", "{description: Reworded, model:", None),
+    ],
+)
+def test_values_from_before_the_analysis_was_edited_are_called_so(folder, old, new, place):
+    (folder / "spec.yaml").write_text(SPEC)
+    result = sdgrank.evaluate(trial(1), {"mine": trial(0.9)}, spec="spec.yaml", **QUICK)
+    (folder / "evaluations.csv").write_text(result.to_csv())
+    result.save_evidence()
+    (folder / "spec.yaml").write_text(SPEC.replace(old, new))
+    found = [it.partition(" since")[0] for it in sdgrank.dossier().to_dict()["discrepancies"]]
+    assert found == ([f"The spec has changed at {place}"] if place else [])
