@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 
+from sdgrank.core.canonical import Json
 from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.references import independent_columns, thirds
 from sdgrank.evaluation.standing import no_skill
 from sdgrank.evaluation.subsamples import with_intervals
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.table import person_ranks
+from sdgrank.metrics.linked.parts import table_data
+from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import request
+from sdgrank.metrics.utility.giveaway import giveaways
+from sdgrank.spec.model import Analysis
 
 
 def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
@@ -21,13 +26,13 @@ def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
     return worst if worst and fresh is not None and worst > 2 * fresh else None
 
 
-def has_relationships(real_data: RealData, metric_id: str) -> bool:
+def has_relationships(real_data: RealData, wanted: Request) -> bool:
     """Whether one half of the real people shows, beyond chance, those of the other half.
 
     A weak relationship shows in some halves by luck, and a requirement on it would then exclude
     other real people. So it must show in several, unless the first leaves no doubt.
     """
-    real, wanted = real_data.real, request(metric_id, metric_id)
+    real = real_data.real
     quarter = person_ranks(real, real_data.seed) % 4
     for is_first in (quarter % 2 == 0, quarter < 2, quarter % 2 == 1, quarter >= 2):
         first = replace(real_data, real=real.take_people(is_first))
@@ -46,3 +51,23 @@ def has_trends(real_data: RealData) -> bool:
     fresh = measure(next(thirds(real_data, 1)), wanted).number
     unrelated = measure(independent_columns(real_data), wanted).number
     return fresh is not None and unrelated is not None and unrelated > 1.5 * fresh
+
+
+def outcome_options(real_data: RealData, analysis: Analysis | None) -> Json | None:
+    """Those of `dependence` for the event or the target, or None if nothing clearly predicts it.
+
+    Its follow-up time and the columns that give it away are the same outcome over again.
+    """
+    for table, part in table_data(real_data).items():
+        is_survival = analysis and analysis.event and (analysis.table or "") == table
+        column = analysis.event if analysis and is_survival else part.roles.target
+        if column not in part.real.names:
+            continue
+        names = part.real.names
+        without = {names[it] for it in giveaways(part.real, names.index(column))}
+        without |= {analysis.outcome} if analysis and is_survival else set()
+        given = {"table": table, "column": column, "without": sorted(without)}
+        options = {key: it for key, it in given.items() if it}
+        if has_relationships(real_data, request("dependence", "dependence", options)):
+            return options
+    return None

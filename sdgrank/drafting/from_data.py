@@ -9,7 +9,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted
 from sdgrank.drafting.analyses import analysis_lines, draft_analysis
-from sdgrank.drafting.anchors import has_relationships, has_trends, no_skill_value
+from sdgrank.drafting.anchors import has_relationships, has_trends, no_skill_value, outcome_options
 from sdgrank.drafting.columns import column_lines
 from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
 from sdgrank.drafting.purposes import INDICATORS, PURPOSES, DraftPurpose
@@ -19,6 +19,7 @@ from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.metric import RANDOM_VALUES, Metric, Need
 from sdgrank.metrics.registry import METRICS
+from sdgrank.metrics.requests import request
 from sdgrank.ranking.leak_verdict import ALLOWANCES
 from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.spec.model import Analysis
@@ -27,14 +28,20 @@ from sdgrank.tables.microdata.linked import AnySource
 from sdgrank.tables.microdata.roles import Roles, with_guesses
 
 FEWEST_PEOPLE = 20
+_OUTCOME = "outcome_dependence"
 _RELATIONSHIPS = {
     "dependence": "columns",
+    _OUTCOME: "the outcome and the rest",
     "linked_dependence": "tables",
     "transitions": "a person’s rows",
 }
 GATES = {
     "copied_people": "nobody reappears, whole, in part or with noise",
     "leaked_identifiers": "no real name or number reappears",
+}
+_INTACT = {
+    "effective_size": ({"min": "0.2"}, "not tiny, and not a few rows repeated"),
+    "lost_values": ({"max": "0.5"}, "no column is blank, constant or half gone"),
 }
 _PUBLIC_GATES = {
     "membership_advantage": "outsiders cannot tell who took part",
@@ -59,6 +66,14 @@ def draft_for_data(
         analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
         described = column_lines(with_guesses(real_data.roles, evaluator.typing), evaluator.typing)
     metrics = dict(_metrics(real_data, _declared(analysis, rules)))
+    if options := outcome_options(real_data, analysis):
+        metrics[_OUTCOME] = {
+            "indicator": "utility",
+            "better": "higher",
+            "compute": "dependence",
+            "with": options,
+            "description": "What predicts the outcome",
+        }
     lines = [
         "# A draft: change the purposes, weights and requirements to suit your release.",
         "version: 2",
@@ -68,12 +83,13 @@ def draft_for_data(
         "# value that could not be computed gives none, and fails a requirement.",
         "method: {points: scale, missing: worst}",
         "",
-        "# Each is named by a built-in id, so `sdgrank evaluate` computes it.",
+        "# Each is a built-in metric, so `sdgrank evaluate` computes it.",
         "metrics:",
     ]
     for name, entry in metrics.items():
-        holdout = " (needs a holdout)" if Need.HOLDOUT in METRICS[name].needs else ""
-        lines += [f"  # {METRICS[name].summary}{holdout}", f"  {name}: {inline(entry)}"]
+        metric = METRICS[entry.get("compute", name)]
+        holdout = " (needs a holdout)" if Need.HOLDOUT in metric.needs else ""
+        lines += [f"  # {metric.summary}{holdout}", f"  {name}: {inline(entry)}"]
     lines += ["", "purposes:"]
     for purpose in PURPOSES:
         lines += _purpose_lines(purpose, metrics)
@@ -94,19 +110,25 @@ def _declared(analysis: Analysis | None, rules: Mapping[str, str]) -> set[Need]:
 
 def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Json]]:
     """The entries of the metrics that this data allows, with or without a holdout."""
+    indicators = {
+        **INDICATORS,
+        **dict.fromkeys(GATES, "privacy"),
+        **dict.fromkeys(_INTACT, "fidelity"),
+        "reversed_effects": "utility",
+    }
     for metric in METRICS.values():
-        if metric.id not in (*GATES, *INDICATORS):
+        if metric.id not in indicators:
             continue
         if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
         if metric.id in _RELATIONSHIPS and not (
             has_trends(real_data)
             if metric.id == "transitions"
-            else has_relationships(real_data, metric.id)
+            else has_relationships(real_data, request(metric.id, metric.id))
         ):
             continue
-        entry = {"indicator": INDICATORS.get(metric.id, "privacy"), "better": metric.better}
-        entry |= {} if metric.id in GATES else _anchors(metric, real_data)
+        entry = {"indicator": indicators[metric.id], "better": metric.better}
+        entry |= _anchors(metric, real_data) if metric.id in INDICATORS else {}
         yield metric.id, entry | {"description": metric.meaning}
 
 
@@ -140,8 +162,11 @@ def _requirements(
             yield name, {"max": fraction_text(ALLOWANCES[name])}, why
     if (worst := metrics["hellinger"]["worst"]) != "1":
         yield "hellinger", {"max": worst}, "better than random values"
+    yield from ((name, bound, why) for name, (bound, why) in _INTACT.items())
     if "key_integrity" in metrics:
         yield "key_integrity", {"min": purpose.least_integrity}, "links find their parents"
+    if "reversed_effects" in metrics and purpose.needs_relationships:
+        yield "reversed_effects", {"max": "0"}, "the analysis finds no effect the wrong way round"
     for name, between in _RELATIONSHIPS.items():
         if purpose.needs_relationships and name in metrics:
             yield name, {"beats": INDEPENDENT}, f"keeps relationships between {between}"

@@ -73,6 +73,46 @@ def test_useless_tables_do_not_qualify_where_relationships_matter(qualified):
     assert all(names == ["fresh"] for names in found.values())
 
 
+def test_a_ruined_table_does_not_qualify_though_most_of_it_is_right(tmp_path):
+    real, fresh = people(1000, 0), people(1000, 1)
+    other = fresh.illness.map({"chronic": "none", "none": "chronic"})
+    ruined = {
+        "tiny": fresh[:60],
+        "repeated": fresh[:80].sample(5000, replace=True, random_state=0),
+        "constant": fresh.assign(height=170),
+        "blank": fresh.assign(region=None),
+        "impossible": fresh.assign(height=-fresh.height),
+        "one class": fresh[fresh.illness == "none"],
+        "the young": people(3000, 2).query("age < 40"),
+    }
+    misleading = {
+        "shuffled": fresh.assign(illness=shuffled_apart(fresh).illness),
+        "flipped": fresh.assign(illness=other),
+    }
+    fair = {"fresh": fresh, "quarter": fresh[:250], "large": people(4000, 3)}
+    spec = sdgrank.init(tmp_path, real=real, target="illness").spec
+    tables = {**ruined, **misleading, **fair}
+    result = sdgrank.rank(spec, sdgrank.evaluate(real, tables, people(400, 4), spec=spec))
+    for purpose, outcome in result.purposes.items():
+        excluded = {*ruined, *(() if purpose == "software-testing" else misleading)}
+        assert {it.generator for it in outcome.excluded} == excluded, purpose
+    assert "too little of what predicts" in result.to_markdown()
+
+
+def test_one_effect_turned_round_excludes_a_table(tmp_path):
+    def cohort(seed, effect):
+        random = np.random.default_rng(seed)
+        a, b, c, noise = random.normal(size=(4, 500)).round(2)
+        return pd.DataFrame({"a": a, "b": b, "c": c, "y": a + b + effect * c + noise}).round(2)
+
+    real, tables = cohort(0, 0.5), {"weaker": cohort(1, 0.2), "reversed": cohort(2, -0.5)}
+    spec = sdgrank.init(tmp_path, real=real, target="y").spec
+    result = sdgrank.rank(spec, sdgrank.evaluate(real, tables, spec=spec), purpose="education")
+    [excluded] = result.purposes["education"].excluded
+    assert excluded.generator == "reversed"
+    assert [(it.metric, it.value) for it in excluded.breaches] == [("reversed_effects", 1)]
+
+
 @pytest.mark.parametrize("target", ["illness", "height"])
 def test_a_draft_for_unrelated_columns_can_be_ranked(qualified, target):
     """Its reference rows are level but for chance, which must not read as reversed anchors."""

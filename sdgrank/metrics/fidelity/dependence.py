@@ -10,7 +10,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sdgrank.core.phrases import quoted
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.joint import (
@@ -23,6 +25,7 @@ from sdgrank.metrics.encoding.joint import (
 from sdgrank.metrics.encoding.table import Floats, Table, person_of, person_ranks
 from sdgrank.metrics.encoding.weights import row_weights
 from sdgrank.metrics.metric import UndefinedError, Value
+from sdgrank.tables.microdata.headers import match_names
 
 _FOLDS = 10
 
@@ -37,15 +40,26 @@ class _Scores(NamedTuple):
     """For each pair, what fresh real rows would earn, weighted."""
 
 
-def dependence(comparison: Comparison) -> Value:
+def dependence(comparison: Comparison, *, column: str, without: tuple[str, ...]) -> Value:
     real, synthetic = comparison.real, comparison.synthetic
+    is_named = _is_among(real, (column,)) if column else np.ones(len(real.columns), bool)
+    is_kept = ~_is_among(real, without)
     earned = possible = 0.0
     for index in pair_order(real)[:-1]:
-        earned += float(earned_by(synthetic, real, index).sum())
-        possible += float(earned_by_fresh_rows(real, index).sum())
+        partners = pair_counts(real, index).partners
+        counts = is_kept[index] & is_kept[partners] & (is_named[index] | is_named[partners])
+        if counts.any():
+            earned += float(earned_by(synthetic, real, index)[counts].sum())
+            possible += float(earned_by_fresh_rows(real, index)[counts].sum())
     if possible < 1e-12:
+        if column:
+            raise UndefinedError(f"no column of the real table is related to {quoted(column)}")
         raise UndefinedError("no two columns of the real table are related")
     return Value(earned / possible, weight=possible)
+
+
+def _is_among(real: Table, names: tuple[str, ...]) -> NDArray[np.bool_]:
+    return np.isin(real.names, list(match_names(names, real.names).values()))
 
 
 def earned_by(synthetic: Table, real: Table, index: int) -> Floats:

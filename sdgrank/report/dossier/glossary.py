@@ -42,6 +42,16 @@ _ENTRIES = {
     "support_coverage": _Entry(
         "rare values", "The share of the real categories and ranges that occur at all."
     ),
+    "lost_values": _Entry(
+        "whole columns",
+        "How much of its variety the worst column has lost. 0 is none, and 1 is a column that is "
+        "blank or has one value.",
+    ),
+    "effective_size": _Entry(
+        "the number of records",
+        "How large the data is once repeated records are left out. 1 is as large as the real "
+        "data, or at least 5,000 people.",
+    ),
     "range_adherence": _Entry(
         "valid values", "The share of values that lie within the real range or categories."
     ),
@@ -71,6 +81,10 @@ _ENTRIES = {
     "conclusion_agreement": _Entry(
         "conclusions from analyses",
         "The share of effects about which an analyst would conclude as from the real data.",
+    ),
+    "reversed_effects": _Entry(
+        "the direction of effects",
+        "How many effects are clear in the real data and clearly the opposite in the synthetic.",
     ),
     "survival_gap": _Entry(
         "survival over time", "How far the survival curve lies from the real one, on average."

@@ -25,7 +25,7 @@ _CRITERIA = {
     "Constraint": "Does it obey what is known?",
 }
 _BY_METRIC = {
-    "support_coverage": "Coverage",
+    **dict.fromkeys(("support_coverage", "lost_values", "effective_size"), "Coverage"),
     "missing_gap": "Completeness",
     "worst_group": "Consistency",
     **dict.fromkeys(("range_adherence", "rule_violations", "key_integrity"), "Constraint"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sdgrank.analysis import near_misses
-from sdgrank.core.phrases import counted, listed
+from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ranking.requirements import Breach, Exclusion, Unbeaten
 from sdgrank.ranking.result import Outcome
 from sdgrank.report.ranking import wording
@@ -51,6 +51,17 @@ _OBSTACLES = {
         "Where identifiers reappear, remove those columns before the generator sees the data.",
     ),
     "inference": _Obstacle("It gives away sensitive values of real people", _LESS_MEMORY),
+    "effective_size": _Obstacle(
+        "It has too few different rows",
+        "Where there are too few different rows, generate as many as the real table has. A "
+        "generator that then repeats itself has collapsed, and needs other settings.",
+    ),
+    "lost_values": _Obstacle(
+        "A column is blank or constant, or lacks much of the real values",
+        "Where a column has lost its values, check that the generator reads it as the right type "
+        "and keeps rare classes. `sdgrank evaluate` names the column.",
+    ),
+    "reversed_effects": _Obstacle("It turns a real effect into its opposite", _RELATIONSHIPS),
     "rule_violations": _Obstacle(
         "Too many of its rows are impossible",
         "Where rows break rules, give the generator those rules, or derive the column.",
@@ -161,6 +172,8 @@ def _obstacle(metric: MetricSpec, broken: Breach) -> _Obstacle | None:
         return None
     is_high = broken.bounds.max is not None and broken.value > broken.bounds.max
     is_worse = isinstance(broken, Unbeaten) or is_high == (metric.better is Better.LOWER)
+    if is_worse and metric.id == "dependence" and (column := metric.options.get("column")):
+        return _LOST._replace(fault=f"It keeps too little of what predicts {quoted(column)}")
     return _OBSTACLES.get(metric.id) if is_worse else None
 
 

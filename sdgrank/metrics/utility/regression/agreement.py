@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,10 @@ from sdgrank.metrics.utility.regression.selection import chosen_analyses, within
 from sdgrank.spec.model import Analysis
 
 _DRAWS = 1000
+_CLEAR = 2.576
+"""Standard errors from zero. Chance puts two fits so far on opposite sides once in 20,000 times."""
+_MANY_PEOPLE = 5000
+"""An effect that it takes more people to see is too small for its sign to matter."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,19 @@ def interval_overlap(comparison: Comparison, *, analysis: tuple[str, ...]) -> Va
 
 def conclusion_agreement(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
     return _mean_over_coefficients(comparison, analysis, _agreements)
+
+
+def reversed_effects(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
+    """A model that cannot be fitted to the table claims no effect, and so reverses none."""
+    count, clear = 0, _CLEAR * math.sqrt(max(comparison.real.people / _MANY_PEOPLE, 1))
+    for each in chosen_analyses(comparison.real_data, analysis):
+        with suppress(UndefinedError):
+            fits = _fits(comparison, each)
+            real = fits.real.estimates / fits.real.errors
+            errors = np.maximum(fits.synthetic.errors, fits.rescaled_errors)
+            against = -np.sign(real) * fits.synthetic.estimates / errors
+            count += int(np.count_nonzero((np.abs(real) > clear) & (against > clear)))
+    return Value(count)
 
 
 def _overlaps(fits: _Fits, estimates: Floats) -> Floats:

@@ -1,0 +1,112 @@
+"""Whether a table is too small, repeats a few rows, or has lost most of a column.
+
+Distances forgive these faults. A mean hides one ruined column among many, and a test that allows
+for chance finds nothing wrong with a handful of rows.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdgrank.metrics.cache import cached
+from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.encoding.labels import people_counts
+from sdgrank.metrics.encoding.table import (
+    MISSING,
+    Floats,
+    Integers,
+    Table,
+    by_name,
+    levels,
+    sorted_numbers,
+)
+from sdgrank.metrics.encoding.weights import level_totals
+from sdgrank.metrics.linked.parts import table_comparisons
+from sdgrank.metrics.linked.schema import qualified
+from sdgrank.metrics.metric import Value
+
+_ENOUGH_PEOPLE = 5000
+"""A table of so many people is of full size, however large the real one is."""
+_TRACE = 0.1
+"""What has shrunk to under this part of its real share is lost."""
+_FEWEST_EXPECTED = 20
+"""Where so many people are expected, chance leaves only a trace about once in 100,000 times."""
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def effective_size(comparison: Comparison) -> Value:
+    real, synthetic = comparison.real, comparison.synthetic
+    people, distinct = min(real.people, synthetic.people), len(_repeats(synthetic))
+    # How many distinct records so many real people would have.
+    expected = np.sum(1 - (1 - people / real.people) ** _repeats(real))
+    worth = people * min(distinct / expected, 1)
+    details = {"people": synthetic.people, "distinct": distinct}
+    return Value(min(worth / min(real.people, _ENOUGH_PEOPLE), 1), details)
+
+
+@cached
+def _repeats(table: Table) -> Integers:
+    """How many people have each record. Numbers count by level, so rounding makes no repeats."""
+    records = np.zeros(len(table), np.uint64)
+    for index in by_name(table):
+        records += levels(table, index) + np.uint64(1)
+        records *= _MIXER
+    if table.person is not None:
+        rows, records = records ^ (records >> np.uint64(32)), np.zeros(table.people, np.uint64)
+        np.add.at(records, table.person, rows * _MIXER)
+    return np.unique_counts(records).counts
+
+
+def lost_values(comparison: Comparison) -> Value:
+    """Of a database, the worst column of any table."""
+    losses = {
+        qualified(table, name): _loss(part.real, part.synthetic, index)
+        for table, part in table_comparisons(comparison).items()
+        for index, name in enumerate(part.real.names)
+        if len(part.real)
+    }
+    if not any(losses.values()):
+        return Value(0, {"columns": losses})
+    worst = max(sorted(losses), key=losses.__getitem__)
+    return Value(losses[worst], {"columns": losses, "worst": worst})
+
+
+def _loss(real: Table, synthetic: Table, index: int) -> float:
+    """As a share of the real rows that differ from the commonest level, which carry all that the
+    column says. So losing a rare outcome is losing everything."""
+    if not len(synthetic):
+        return 1
+    ours, theirs = (level_totals(it, index) / len(it) for it in (real, synthetic))
+    people = min(real.people, synthetic.people)
+    expected = np.minimum(people_counts(real, index) * people / real.people, ours * len(synthetic))
+    # Where people have several rows, the same few may hold many levels.
+    if min(expected.sum() - expected[ours.argmax()], people) < _FEWEST_EXPECTED:
+        return 0
+    variety = 1 - ours.max()
+    if 1 - theirs.max() < _TRACE * variety:
+        return 1
+    is_numeric = real.columns[index].is_numeric
+    is_lost = _out_of_reach(real, synthetic, index) if is_numeric else theirs < _TRACE * ours
+    is_lost[MISSING] = False  # Filling gaps in loses no value.
+    return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / variety), 1)
+
+
+def _out_of_reach(real: Table, synthetic: Table, index: int) -> NDArray[np.bool_]:
+    """The levels beyond the real numbers that lie nearest to the synthetic extremes.
+
+    A level within that range is not lost, since smoothing empties that of a common value.
+    """
+    column = real.columns[index]
+    ours, theirs = sorted_numbers(real, index), sorted_numbers(synthetic, index)
+    if not len(ours) or not len(theirs):
+        return np.ones(column.level_count, bool)
+    ends = [_nearest(ours, it) for it in theirs[[0, -1]]]
+    first, last = np.searchsorted(column.edges, ends, "right") + 1
+    level = np.arange(column.level_count)
+    beyond: NDArray[np.bool_] = (level < first) | (level > last)
+    return beyond
+
+
+def _nearest(numbers: Floats, value: float) -> float:
+    place = int(np.searchsorted(numbers, value))
+    beside = numbers[max(place - 1, 0) : place + 1]
+    return float(beside[np.abs(beside - value).argmin()])

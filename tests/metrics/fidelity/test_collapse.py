@@ -1,0 +1,50 @@
+"""`effective_size` and `lost_values`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sdgrank.tables.microdata.roles import Roles
+from tests.metrics.privacy.tables import answers, people, score, visits
+
+REAL, FRESH = people(1000, 0), people(1000, 1)
+
+
+@pytest.mark.parametrize(
+    ("table", "size"),
+    [(FRESH, 1), (FRESH[:100], 0.1), (pd.concat([FRESH[:100]] * 30), 0.1), (people(3000, 2), 1)],
+)
+def test_repeated_rows_add_nothing_to_the_size(table, size):
+    assert score("effective_size", REAL, table).number == pytest.approx(size, abs=0.01)
+
+
+def test_rows_may_repeat_as_often_as_real_ones_do():
+    real, fresh = (answers(1000, seed).iloc[:, :2] for seed in range(2))
+    assert score("effective_size", real, fresh).number == pytest.approx(1)
+    assert score("effective_size", real, fresh[:50]).number <= 0.05
+
+
+def test_the_size_counts_people_and_not_their_rows():
+    few = visits(20, 1)
+    repeated = pd.concat(few.assign(id=few.id + 20 * it) for it in range(10))
+    found = score("effective_size", visits(200, 0), repeated, roles=Roles(person="id"))
+    assert found.number == pytest.approx(0.1, abs=0.01)
+
+
+def test_the_loss_is_a_share_of_the_rows_outside_the_commonest_level():
+    real = pd.DataFrame({"a": np.repeat(["x", "y", "z"], [600, 300, 100]), "b": "same"})
+    found = score("lost_values", real, real[:900])
+    assert (found.number, found.details["worst"]) == (pytest.approx(100 / 400), "a")
+
+
+def test_a_rare_class_is_lost_only_where_chance_would_have_shown_it():
+    real = REAL.assign(rare=np.arange(1000) < 30)
+    assert score("lost_values", real, FRESH.assign(rare=np.arange(1000) < 1)).number == 1
+    assert score("lost_values", real, FRESH[:200].assign(rare=False)).number == 0
+
+
+def test_smoothed_numbers_and_filled_gaps_lose_nothing():
+    random = np.random.default_rng(0)
+    real = REAL.assign(cost=REAL.income * (random.random(1000) < 0.2))
+    smoothed = FRESH.assign(cost=real.cost + random.random(1000)).fillna({"smokes": "no"})
+    assert score("lost_values", real, smoothed).number == 0
