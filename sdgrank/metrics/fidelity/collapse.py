@@ -4,12 +4,14 @@ Distances forgive these faults. A mean hides one ruined column among many, and a
 for chance finds nothing wrong with a handful of rows.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.labels import people_counts
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_counts
 from sdgrank.metrics.encoding.table import (
     MISSING,
     Floats,
@@ -27,7 +29,7 @@ from sdgrank.metrics.metric import Value
 _ENOUGH_PEOPLE = 5000
 """A table of so many people is of full size, however large the real one is."""
 _TRACE = 0.1
-"""What has shrunk to under this part of its real share is lost."""
+"""What keeps under this part of its real share is a trace."""
 _FEWEST_EXPECTED = 20
 """Where so many people are expected, chance leaves only a trace about once in 100,000 times."""
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -81,11 +83,16 @@ def _loss(real: Table, synthetic: Table, index: int) -> float:
     # Where people have several rows, the same few may hold many levels.
     if min(expected.sum() - expected[ours.argmax()], people) < _FEWEST_EXPECTED:
         return 0
-    variety = 1 - ours.max()
-    if 1 - theirs.max() < _TRACE * variety:
+
+    def is_gone(kept: Any, of: Any) -> Any:
+        """A trace can still be studied if enough people make it up, and it is not too faint."""
+        is_few = kept * synthetic.people < FEWEST_PEOPLE
+        return kept < np.where(is_few, _TRACE, _TRACE**2) * of
+
+    variety, is_numeric = 1 - ours.max(), real.columns[index].is_numeric
+    if is_gone(1 - theirs.max(), variety) or (is_numeric and theirs[[1, -1]].sum() > 1 - _TRACE):
         return 1
-    is_numeric = real.columns[index].is_numeric
-    is_lost = _out_of_reach(real, synthetic, index) if is_numeric else theirs < _TRACE * ours
+    is_lost = _out_of_reach(real, synthetic, index) if is_numeric else is_gone(theirs, ours)
     is_lost[MISSING] = False  # Filling gaps in loses no value.
     return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / variety), 1)
 

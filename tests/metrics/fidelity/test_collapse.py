@@ -48,3 +48,10 @@ def test_smoothed_numbers_and_filled_gaps_lose_nothing():
     real = REAL.assign(cost=REAL.income * (random.random(1000) < 0.2))
     smoothed = FRESH.assign(cost=real.cost + random.random(1000)).fillna({"smokes": "no"})
     assert score("lost_values", real, smoothed).number == 0
+
+
+def test_a_category_that_has_shrunk_is_not_lost_while_it_can_be_studied():
+    def table(rare):
+        return pd.DataFrame({"a": np.arange(1000) < rare})
+
+    assert [score("lost_values", table(400), table(it)).number for it in (20, 5)] == [0, 1]
