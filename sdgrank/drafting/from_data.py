@@ -43,6 +43,10 @@ _INTACT = {
     "effective_size": ({"min": "0.2"}, "not tiny, and not a few rows repeated"),
     "lost_values": ({"max": "0.5"}, "no column is blank, constant or half gone"),
 }
+_NOT_MISLEADING = {
+    "reversed_effects": ({"max": "0"}, "the analysis finds no effect the wrong way round"),
+    "exaggeration": ({"max": "2"}, "nor effects of over twice their real size"),
+}
 _PUBLIC_GATES = {
     "membership_advantage": "outsiders cannot tell who took part",
     "inference": "taking part gives no sensitive fact away",
@@ -114,7 +118,7 @@ def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Js
         **INDICATORS,
         **dict.fromkeys(GATES, "privacy"),
         **dict.fromkeys(_INTACT, "fidelity"),
-        "reversed_effects": "utility",
+        **dict.fromkeys(_NOT_MISLEADING, "utility"),
     }
     for metric in METRICS.values():
         if metric.id not in indicators:
@@ -165,8 +169,9 @@ def _requirements(
     yield from ((name, bound, why) for name, (bound, why) in _INTACT.items())
     if "key_integrity" in metrics:
         yield "key_integrity", {"min": purpose.least_integrity}, "links find their parents"
-    if "reversed_effects" in metrics and purpose.needs_relationships:
-        yield "reversed_effects", {"max": "0"}, "the analysis finds no effect the wrong way round"
+    for name, (bound, why) in _NOT_MISLEADING.items():
+        if purpose.needs_relationships and name in metrics:
+            yield name, bound, why
     for name, between in _RELATIONSHIPS.items():
         if purpose.needs_relationships and name in metrics:
             yield name, {"beats": INDEPENDENT}, f"keeps relationships between {between}"

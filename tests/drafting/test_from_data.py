@@ -81,7 +81,7 @@ def test_a_ruined_table_does_not_qualify_though_most_of_it_is_right(tmp_path):
         "repeated": fresh[:80].sample(5000, replace=True, random_state=0),
         "constant": fresh.assign(height=170),
         "blank": fresh.assign(region=None),
-        "impossible": fresh.assign(height=-fresh.height),
+        "impossible": fresh.assign(height=fresh.height.mask(fresh.index % 4 == 0, -5)),
         "one class": fresh[fresh.illness == "none"],
         "the young": people(3000, 2).query("age < 40"),
     }
@@ -99,18 +99,23 @@ def test_a_ruined_table_does_not_qualify_though_most_of_it_is_right(tmp_path):
     assert "too little of what predicts" in result.to_markdown()
 
 
-def test_one_effect_turned_round_excludes_a_table(tmp_path):
-    def cohort(seed, effect):
+def test_an_effect_that_is_turned_round_or_blown_up_excludes_a_table(tmp_path):
+    def cohort(seed, effects):
         random = np.random.default_rng(seed)
-        a, b, c, noise = random.normal(size=(4, 500)).round(2)
-        return pd.DataFrame({"a": a, "b": b, "c": c, "y": a + b + effect * c + noise}).round(2)
+        causes = pd.DataFrame(random.normal(size=(500, 3)), columns=list("abc"))
+        return causes.assign(y=causes @ effects + random.normal(size=500)).round(2)
 
-    real, tables = cohort(0, 0.5), {"weaker": cohort(1, 0.2), "reversed": cohort(2, -0.5)}
+    effects = np.array([0.5, 0.5, 0.3])
+    real = cohort(0, effects)
+    factors = {"weaker": 0.7, "stronger": 1.5, "reversed": [1, 1, -1], "blown up": 3}
+    tables = {name: cohort(1, effects * it) for name, it in factors.items()}
     spec = sdgrank.init(tmp_path, real=real, target="y").spec
     result = sdgrank.rank(spec, sdgrank.evaluate(real, tables, spec=spec), purpose="education")
-    [excluded] = result.purposes["education"].excluded
-    assert excluded.generator == "reversed"
-    assert [(it.metric, it.value) for it in excluded.breaches] == [("reversed_effects", 1)]
+    excluded = result.purposes["education"].excluded
+    broken = {it.generator: {each.metric for each in it.breaches} for it in excluded}
+    assert set(broken) == {"reversed", "blown up"}
+    assert "reversed_effects" in broken["reversed"]
+    assert broken["blown up"] == {"exaggeration"}
 
 
 @pytest.mark.parametrize("target", ["illness", "height"])

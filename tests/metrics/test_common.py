@@ -108,7 +108,7 @@ def test_shuffling_columns_apart_shows_in_pairs_and_population_only():
     # A model of main effects cannot see relations. Trees that learn nothing from the synthetic
     # table do as badly on either, and which model is then best is a coin's toss.
     blind = {"pmse_logit", "cross_classification_sr", "best_model_match"}
-    blind |= {"effective_size", "reversed_effects"}  # They look for other faults.
+    blind |= {"effective_size", "reversed_effects", "exaggeration"}  # They look for other faults.
     assert shuffled["pmse_logit"] == pytest.approx(0, abs=1e-9)
     for name in set(metrics) - set(family(Family.UNIVARIATE)) - blind:
         assert fault(name, shuffled[name]) > fault(name, fresh[name]) + 0.02, name

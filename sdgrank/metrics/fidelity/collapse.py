@@ -90,11 +90,19 @@ def _loss(real: Table, synthetic: Table, index: int) -> float:
         return kept < np.where(is_few, _TRACE, _TRACE**2) * of
 
     variety, is_numeric = 1 - ours.max(), real.columns[index].is_numeric
-    if is_gone(1 - theirs.max(), variety) or (is_numeric and theirs[[1, -1]].sum() > 1 - _TRACE):
+    if is_gone(1 - theirs.max(), variety) or (is_numeric and _far_out(synthetic, index) > _TRACE):
         return 1
     is_lost = _out_of_reach(real, synthetic, index) if is_numeric else is_gone(theirs, ours)
     is_lost[MISSING] = False  # Filling gaps in loses no value.
     return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / variety), 1)
+
+
+def _far_out(synthetic: Table, index: int) -> float:
+    """The share of cells that miss the real range by half its width, which no smoothing does."""
+    column, numbers = synthetic.columns[index], sorted_numbers(synthetic, index)
+    reach = (column.high - column.low) / 2 or np.inf
+    below, within = np.searchsorted(numbers, [column.low - reach, column.high + reach])
+    return float(below + len(numbers) - within) / len(synthetic)
 
 
 def _out_of_reach(real: Table, synthetic: Table, index: int) -> NDArray[np.bool_]:

@@ -86,6 +86,10 @@ _ENTRIES = {
         "the direction of effects",
         "How many effects are clear in the real data and clearly the opposite in the synthetic.",
     ),
+    "exaggeration": _Entry(
+        "the size of effects",
+        "How many times as large as in the real data the effects are, at least. 1 is no larger.",
+    ),
     "survival_gap": _Entry(
         "survival over time", "How far the survival curve lies from the real one, on average."
     ),

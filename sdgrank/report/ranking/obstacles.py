@@ -62,6 +62,11 @@ _OBSTACLES = {
         "and keeps rare classes. `sdgrank evaluate` names the column.",
     ),
     "reversed_effects": _Obstacle("It turns a real effect into its opposite", _RELATIONSHIPS),
+    "exaggeration": _Obstacle(
+        "It makes effects far larger than they are",
+        "Where effects are too large, the generator has dropped the variation between people. "
+        "Have it draw each value at random, and not take the likeliest one.",
+    ),
     "rule_violations": _Obstacle(
         "Too many of its rows are impossible",
         "Where rows break rules, give the generator those rules, or derive the column.",

@@ -1,7 +1,7 @@
 """Whether the spec's analyses come out the same on the synthetic table as on the real one."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +35,11 @@ class _Fits:
     rescaled_errors: Floats
     """The synthetic standard errors, had the table been as large as the real one."""
 
+    @property
+    def larger_errors(self) -> Floats:
+        """Neither a small table nor a huge one can then be faulted for its size."""
+        return np.maximum(self.synthetic.errors, self.rescaled_errors)
+
 
 Score = Callable[[_Fits, Floats], Floats]
 """For each coefficient, from synthetic estimates: one row of them, or many."""
@@ -49,16 +54,36 @@ def conclusion_agreement(comparison: Comparison, *, analysis: tuple[str, ...]) -
 
 
 def reversed_effects(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
-    """A model that cannot be fitted to the table claims no effect, and so reverses none."""
     count, clear = 0, _CLEAR * math.sqrt(max(comparison.real.people / _MANY_PEOPLE, 1))
-    for each in chosen_analyses(comparison.real_data, analysis):
-        with suppress(UndefinedError):
-            fits = _fits(comparison, each)
-            real = fits.real.estimates / fits.real.errors
-            errors = np.maximum(fits.synthetic.errors, fits.rescaled_errors)
-            against = -np.sign(real) * fits.synthetic.estimates / errors
-            count += int(np.count_nonzero((np.abs(real) > clear) & (against > clear)))
+    for fits in _those_that_fit(comparison, analysis):
+        real = fits.real.estimates / fits.real.errors
+        against = -np.sign(real) * fits.synthetic.estimates / fits.larger_errors
+        count += int(np.count_nonzero((np.abs(real) > clear) & (against > clear)))
     return Value(count)
+
+
+def exaggeration(comparison: Comparison, *, analysis: tuple[str, ...]) -> Value:
+    """A lower bound on the slope of the synthetic estimates on the real ones, in real errors."""
+    bounds = [1.0]
+    for fits in _those_that_fit(comparison, analysis):
+        kept = ~np.isnan(fits.synthetic.estimates)
+        real, synthetic, errors = (
+            (it / fits.real.errors)[kept]
+            for it in (fits.real.estimates, fits.synthetic.estimates, fits.larger_errors)
+        )
+        if size := float(real @ real):
+            slope = float(real @ synthetic) / size
+            # The real estimates have errors too, which count for more as the slope grows.
+            variance = float(np.square(real) @ (np.square(errors) + slope**2)) / size**2
+            bounds.append(slope - _CLEAR * math.sqrt(variance))
+    return Value(max(bounds))
+
+
+def _those_that_fit(comparison: Comparison, names: tuple[str, ...]) -> Iterator[_Fits]:
+    """A model that cannot be fitted to a table claims no effect, and so no false one."""
+    for analysis in chosen_analyses(comparison.real_data, names):
+        with suppress(UndefinedError):
+            yield _fits(comparison, analysis)
 
 
 def _overlaps(fits: _Fits, estimates: Floats) -> Floats:
