@@ -34,6 +34,10 @@ _RELATIONSHIPS = (
     "Where relationships are lost, use a generator that models columns together, such as CART or "
     "a Bayesian network. With differential privacy, use fewer columns or a larger epsilon."
 )
+_HISTORIES = (
+    "Where histories are lost, use a generator that makes a person’s rows together, such as the "
+    "ready CART or SDV’s HMA. Among few people, even a good one may not beat chance."
+)
 _COPIES = _Obstacle("Real people reappear in it", _LESS_MEMORY)
 _MEMBERS = _Obstacle("It shows who was in the real data", _SMOOTHING)
 _COLUMNS = _Obstacle("Its columns are too unlike the real ones", _CLOSER_FIT)
@@ -45,7 +49,13 @@ _OBSTACLES = {
     ),
     **dict.fromkeys(("membership_advantage", "membership_auc"), _MEMBERS),
     **dict.fromkeys(("hellinger", "ks", "tvd"), _COLUMNS),
-    **dict.fromkeys(("dependence", "linked_dependence", "pcd", "three_way"), _LOST),
+    **dict.fromkeys(("dependence", "pcd", "three_way"), _LOST),
+    "linked_dependence": _Obstacle("It keeps too little of how tables are related", _HISTORIES),
+    "transitions": _Obstacle("It keeps too little of how values change over time", _HISTORIES),
+    "key_integrity": _Obstacle(
+        "Too many of its links find no parent",
+        "Where links find no parent, generate the parents first and draw each link from them.",
+    ),
     "leaked_identifiers": _Obstacle(
         "It repeats real names or other identifiers",
         "Where identifiers reappear, remove those columns before the generator sees the data.",
@@ -95,7 +105,7 @@ def reason(spec: Spec, broken: Breach, *, placed: bool = True) -> str:
     if broken.value is None and metric.id == "epsilon":
         return f"It declares no privacy guarantee ({figures})"
     if broken.value is None and _needs_holdout(metric):
-        return f"A test that needs a holdout was not made ({figures})"
+        return f"A test was not made, for lack of a large enough holdout ({figures})"
     return f"{found.fault} ({figures})" if (found := _obstacle(metric, broken)) else figures
 
 

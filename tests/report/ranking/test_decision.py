@@ -184,3 +184,23 @@ def test_usefulness_against_epsilon_leaves_privacy_out_and_keeps_the_excluded(fo
     public = privacy_cost(ranking.purposes["public-release"])
     assert [it.qualifies for it in public.sweeps["mst"]] == [False, True, True]
     assert "Usefulness for model-training" in words(ranking.to_html())
+
+
+@pytest.mark.parametrize(
+    ("metric", "better", "bound", "value", "words"),
+    [
+        ("transitions", "lower", "max", "0.9", "It keeps too little of how values change"),
+        ("linked_dependence", "higher", "min", "0.1", "It keeps too little of how tables"),
+        ("key_integrity", "higher", "min", "0.1", "Too many of its links find no parent"),
+        ("membership_advantage", "lower", "max", "", "for lack of a large enough holdout"),
+    ],
+)
+def test_an_exclusion_starts_in_plain_words(run, folder, metric, better, bound, value, words):
+    (folder / "spec.yaml").write_text(
+        f"version: 2\nmethod: {{missing: worst}}\n"
+        f"metrics: {{{metric}: {{indicator: all, better: {better}}}}}\n"
+        f"purposes: {{any: {{indicators: {{all: 1}}, desired: [{metric}], "
+        f"require: {{{metric}: {{{bound}: 0.5}}}}}}}}"
+    )
+    (folder / "evaluations.csv").write_text(f"generator,{metric}\ngood,0.5\nbad,{value}\n")
+    assert words in run("rank").said
