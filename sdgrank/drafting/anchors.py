@@ -26,11 +26,12 @@ def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
     return worst if worst and fresh is not None and worst > 2 * fresh else None
 
 
-def has_relationships(real_data: RealData, wanted: Request) -> bool:
+def has_relationships(real_data: RealData, wanted: Request, *, margins: int = 1) -> bool:
     """Whether one half of the real people shows, beyond chance, those of the other half.
 
     A weak relationship shows in some halves by luck, and a requirement on it would then exclude
-    other real people. So it must show in several, unless the first leaves no doubt.
+    other real people. So it must show in several, unless the first leaves no doubt. It shows if the
+    value lies above 0 by so many `margins` of error.
     """
     real = real_data.real
     quarter = person_ranks(real, real_data.seed) % 4
@@ -39,8 +40,10 @@ def has_relationships(real_data: RealData, wanted: Request) -> bool:
         halves = Comparison(first, real.take_people(~is_first))
         [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
         low, high = value.interval or (0, 0)
-        if low <= 0 or high - low < low / 2:
-            return low > 0
+        if low <= (margins - 1) * (high - low) / 2:
+            return False
+        if high - low < low / 2:
+            break
     return True
 
 
@@ -68,6 +71,7 @@ def outcome_options(real_data: RealData, analysis: Analysis | None) -> Json | No
         without |= {analysis.outcome} if analysis and is_survival else set()
         given = {"table": table, "column": column, "without": sorted(without)}
         options = {key: it for key, it in given.items() if it}
-        if has_relationships(real_data, request("dependence", "dependence", options)):
+        # One column's pairs are few, so independent columns have a wide margin of their own.
+        if has_relationships(real_data, request("dependence", "dependence", options), margins=2):
             return options
     return None
