@@ -13,7 +13,11 @@ from sdgrank.metrics.linked.parts import table_data
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import request
 from sdgrank.metrics.utility.giveaway import giveaways
+from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.spec.model import Analysis
+
+_LEAST_KEPT = "0.2"
+"""Of relationships that are too weak for real people to be sure to beat independent columns."""
 
 
 def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
@@ -26,25 +30,26 @@ def no_skill_value(real_data: RealData, metric_id: str) -> float | None:
     return worst if worst and fresh is not None and worst > 2 * fresh else None
 
 
-def has_relationships(real_data: RealData, wanted: Request, *, margins: int = 1) -> bool:
-    """Whether one half of the real people shows, beyond chance, those of the other half.
+def relationship_bound(real_data: RealData, wanted: Request) -> Json | None:
+    """What real people would meet, going by how one half of them shows those of the other half.
 
-    A weak relationship shows in some halves by luck, and a requirement on it would then exclude
-    other real people. So it must show in several, unless the first leaves no doubt. It shows if the
-    value lies above 0 by so many `margins` of error.
+    A weak relationship shows in some halves by luck, so it must show in several, unless the first
+    leaves no doubt. To beat independent columns it must clear their margin of error too.
     """
-    real = real_data.real
+    real, bound = real_data.real, {"beats": INDEPENDENT}
     quarter = person_ranks(real, real_data.seed) % 4
     for is_first in (quarter % 2 == 0, quarter < 2, quarter % 2 == 1, quarter >= 2):
         first = replace(real_data, real=real.take_people(is_first))
         halves = Comparison(first, real.take_people(~is_first))
         [value] = with_intervals(halves, [wanted], {wanted.name: measure(halves, wanted)}).values()
         low, high = value.interval or (0, 0)
-        if low <= (margins - 1) * (high - low) / 2:
-            return False
+        if low <= 0:
+            return None
+        if low <= (high - low) / 2:
+            bound = {"min": _LEAST_KEPT}
         if high - low < low / 2:
             break
-    return True
+    return bound
 
 
 def has_trends(real_data: RealData) -> bool:
@@ -57,7 +62,7 @@ def has_trends(real_data: RealData) -> bool:
 
 
 def outcome_options(real_data: RealData, analysis: Analysis | None) -> Json | None:
-    """Those of `dependence` for the event or the target, or None if nothing clearly predicts it.
+    """Those of `dependence` for the event or the target, or None if there is neither.
 
     Its follow-up time and the columns that give it away are the same outcome over again.
     """
@@ -70,8 +75,5 @@ def outcome_options(real_data: RealData, analysis: Analysis | None) -> Json | No
         without = {names[it] for it in giveaways(part.real, names.index(column))}
         without |= {analysis.outcome} if analysis and is_survival else set()
         given = {"table": table, "column": column, "without": sorted(without)}
-        options = {key: it for key, it in given.items() if it}
-        # One column's pairs are few, so independent columns have a wide margin of their own.
-        if has_relationships(real_data, request("dependence", "dependence", options), margins=2):
-            return options
+        return {key: it for key, it in given.items() if it}
     return None

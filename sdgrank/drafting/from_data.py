@@ -1,6 +1,6 @@
 """A first spec for real data: four purposes, which no leaking or useless table can win."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.exact import fraction_text
 from sdgrank.core.phrases import counted
 from sdgrank.drafting.analyses import analysis_lines, draft_analysis
-from sdgrank.drafting.anchors import has_relationships, has_trends, no_skill_value, outcome_options
+from sdgrank.drafting.anchors import has_trends, no_skill_value, outcome_options, relationship_bound
 from sdgrank.drafting.columns import column_lines
 from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
 from sdgrank.drafting.purposes import INDICATORS, PURPOSES, DraftPurpose
@@ -69,13 +69,15 @@ def draft_for_data(
     else:
         analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
         described = column_lines(with_guesses(real_data.roles, evaluator.typing), evaluator.typing)
-    metrics = dict(_metrics(real_data, _declared(analysis, rules)))
-    if options := outcome_options(real_data, analysis):
+    outcome = outcome_options(real_data, analysis)
+    related = dict(_relationship_bounds(real_data, outcome))
+    metrics = dict(_metrics(real_data, _declared(analysis, rules), related))
+    if _OUTCOME in related:
         metrics[_OUTCOME] = {
             "indicator": "utility",
             "better": "higher",
             "compute": "dependence",
-            "with": options,
+            "with": outcome,
             "description": "What predicts the outcome",
         }
     lines = [
@@ -96,7 +98,7 @@ def draft_for_data(
         lines += [f"  # {metric.summary}{holdout}", f"  {name}: {inline(entry)}"]
     lines += ["", "purposes:"]
     for purpose in PURPOSES:
-        lines += _purpose_lines(purpose, metrics)
+        lines += _purpose_lines(purpose, metrics, related)
     lines += ["", *analysis_lines(analysis)] if analysis else []
     lines += ["", *rule_lines(rules)] if rules else []
     return "\n".join([*lines, "", *described]) + "\n"
@@ -112,7 +114,20 @@ def _declared(analysis: Analysis | None, rules: Mapping[str, str]) -> set[Need]:
     return {need for need, it in met.items() if it}
 
 
-def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Json]]:
+def _relationship_bounds(real_data: RealData, outcome: Json | None) -> Iterator[tuple[str, Json]]:
+    """For each kind of relationship that the real data shows, what a table must keep of it."""
+    wanted = [request(it, it) for it in ("dependence", "linked_dependence")]
+    wanted += [request(_OUTCOME, "dependence", outcome)] if outcome else []
+    for each in (it for it in wanted if not real_data.lacks(it.metric.needs)):
+        if bound := relationship_bound(real_data, each):
+            yield each.name, bound
+    if not real_data.lacks(METRICS["transitions"].needs) and has_trends(real_data):
+        yield "transitions", {"beats": INDEPENDENT}
+
+
+def _metrics(
+    real_data: RealData, declared: set[Need], related: Container[str]
+) -> Iterator[tuple[str, Json]]:
     """The entries of the metrics that this data allows, with or without a holdout."""
     indicators = {
         **INDICATORS,
@@ -125,11 +140,7 @@ def _metrics(real_data: RealData, declared: set[Need]) -> Iterator[tuple[str, Js
             continue
         if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
-        if metric.id in _RELATIONSHIPS and not (
-            has_trends(real_data)
-            if metric.id == "transitions"
-            else has_relationships(real_data, request(metric.id, metric.id))
-        ):
+        if metric.id in _RELATIONSHIPS and metric.id not in related:
             continue
         entry = {"indicator": indicators[metric.id], "better": metric.better}
         entry |= _anchors(metric, real_data) if metric.id in INDICATORS else {}
@@ -144,7 +155,9 @@ def _anchors(metric: Metric, real_data: RealData) -> Json:
     return {end: it if isinstance(it, str) else f"{it:.3g}" for end, it in ends.items()}
 
 
-def _purpose_lines(purpose: DraftPurpose, metrics: Mapping[str, Json]) -> Iterator[str]:
+def _purpose_lines(
+    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, Json]
+) -> Iterator[str]:
     indicators, desired = purpose.weights(metrics)
     if not set(indicators) - {"privacy"}:
         return
@@ -154,12 +167,12 @@ def _purpose_lines(purpose: DraftPurpose, metrics: Mapping[str, Json]) -> Iterat
     yield "    desired:"
     yield from (f"      {name}: {fraction_text(weight)}" for name, weight in desired.items())
     yield "    require:"
-    for name, bound, why in _requirements(purpose, metrics):
+    for name, bound, why in _requirements(purpose, metrics, related):
         yield f"      {name + ': ' + inline(bound):48} # {why}"
 
 
 def _requirements(
-    purpose: DraftPurpose, metrics: Mapping[str, Json]
+    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, Json]
 ) -> Iterator[tuple[str, Json, str]]:
     for name, why in (GATES | (_PUBLIC_GATES if purpose.is_public else {})).items():
         if name in metrics:
@@ -174,4 +187,4 @@ def _requirements(
             yield name, bound, why
     for name, between in _RELATIONSHIPS.items():
         if purpose.needs_relationships and name in metrics:
-            yield name, {"beats": INDEPENDENT}, f"keeps relationships between {between}"
+            yield name, related[name], f"keeps relationships between {between}"
