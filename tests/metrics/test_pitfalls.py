@@ -59,7 +59,11 @@ def test_synthcity_293_every_requested_metric_appears():
     gappy = FRESH.mask(np.random.default_rng(0).random(FRESH.shape) < 0.3)
     found = values([*ALL, "seconds"], REAL, gappy, HOLDOUT)
     assert list(found) == [*ALL, "seconds"]
-    assert {name for name, it in found.items() if it.number is None} == {"r2", "seconds"}
+    assert {name for name, it in found.items() if it.number is None} == {
+        "boosted_r2",
+        "r2",
+        "seconds",
+    }
     assert found["r2"].reason == "needs a numeric target"
 
 

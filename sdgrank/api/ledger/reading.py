@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sdgrank.api.arguments import PathLike
@@ -67,14 +67,15 @@ class LedgerReader:
         tables = {name: noted_rows(replay.evaluations[name]) for name in outcomes}
         return RecordedRankings(in_force.spec(replay), outcomes, tables)
 
-    def statements(self) -> Iterator[bytes]:
+    def statements(self) -> Generator[bytes, None, None]:
         """Each statement as it was signed. A broken ledger raises once the fault is reached."""
         with self._opened() as (store, pin):
             yield from (statement.raw for statement in Replay(store).verified(pin))
 
     def export(self, file: PathLike) -> int:
         """Write the statements as JSON Lines, and count them. Only an earlier export gives way."""
-        return write_export(Path(file), self.statements())
+        with closing(self.statements()) as statements:
+            return write_export(Path(file), statements)
 
     @contextmanager
     def _opened(self, where: str | None = None) -> Iterator[tuple[LedgerStore, Pin | None]]:
