@@ -25,8 +25,9 @@ services:
   engine:
     <<: *service
     image: ${SDGRANK_PBFT_IMAGE:-hyperledger/sawtooth-pbft-engine:chime}
-    command: bash /supervise.sh pbft-engine -v --connect tcp://validator:5050
+    command: bash /supervise.sh bash /engine.sh
     volumes:
+      - ./engine.sh:/engine.sh:ro
       - ./supervise.sh:/supervise.sh:ro
   settings:
     <<: *service

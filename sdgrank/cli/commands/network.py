@@ -195,6 +195,6 @@ def _show_joined(folder: "NodeFolder", members: "list[Member]") -> None:
     typer.echo("The nodes, with the founder first:")
     for member in members:
         typer.echo(f"  {member}")
-    environment = shlex.quote(str(folder.compose_file))
+    environment = shlex.quote(str(folder.compose_file.resolve()))
     typer.echo("Start this one from sdgrank's folder:")
     typer.echo(f"  docker compose -f sawtooth/compose.node.yaml --env-file {environment} up -d")

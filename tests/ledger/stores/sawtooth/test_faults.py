@@ -151,10 +151,19 @@ def test_a_node_is_cut_off_and_comes_back(writers):
 
 
 def test_with_two_stopped_a_write_is_refused_and_not_left_in_doubt(writers):
+    def has_noticed():
+        with suppress(UnfinishedError):
+            return len(containers.connected(URLS[0]).peers()) <= len(URLS) - 3
+
+    # An idle network changes view every 30 s, so the two will come back in an older one.
+    time.sleep(55)
     containers.compose("stop", *services(1, 2))
     try:
+        # A validator can count a peer that has gone for two minutes more.
+        print(f"Node 0 noticed in {patiently(has_noticed, RECOVERY_SECONDS):.0f} s.")
         with pytest.raises(UnfinishedError, match=r"in touch with .* Nothing was written"):
             writers.write(0)
+        time.sleep(20)
     finally:
         containers.start(*services(1, 2))
     started = time.monotonic()
