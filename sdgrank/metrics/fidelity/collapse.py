@@ -25,6 +25,7 @@ from sdgrank.metrics.encoding.weights import level_totals
 from sdgrank.metrics.linked.parts import table_comparisons
 from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.metric import Value
+from sdgrank.tables.microdata.headers import match_names
 
 _ENOUGH_PEOPLE = 5000
 """A table of so many people is of full size, however large the real one is."""
@@ -32,6 +33,8 @@ _TRACE = 0.1
 """What keeps under this part of its real share is a trace."""
 _FEWEST_EXPECTED = 20
 """Where so many people are expected, chance leaves only a trace about once in 100,000 times."""
+_LEAST_VARIETY = 0.2
+"""Other than an outcome, a column that is nearly constant says too little to ruin a table."""
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -61,7 +64,7 @@ def _repeats(table: Table) -> Integers:
 def lost_values(comparison: Comparison) -> Value:
     """Of a database, the worst column of any table."""
     losses = {
-        qualified(table, name): _loss(part.real, part.synthetic, index)
+        qualified(table, name): _loss(part.real, part.synthetic, index, name in _outcomes(part))
         for table, part in table_comparisons(comparison).items()
         for index, name in enumerate(part.real.names)
         if len(part.real)
@@ -72,7 +75,14 @@ def lost_values(comparison: Comparison) -> Value:
     return Value(losses[worst], {"columns": losses, "worst": worst})
 
 
-def _loss(real: Table, synthetic: Table, index: int) -> float:
+def _outcomes(part: Comparison) -> set[str | None]:
+    spec = part.real_data.spec
+    analyses = spec.analyses.values() if spec else ()
+    named = [name for it in analyses for name in (it.outcome, it.event) if name]
+    return {part.roles.target, *match_names(named, part.real.names).values()}
+
+
+def _loss(real: Table, synthetic: Table, index: int, is_outcome: bool) -> float:
     """As a share of the real rows that differ from the commonest level, which carry all that the
     column says. So losing a rare outcome is losing everything."""
     if not len(synthetic):
@@ -90,11 +100,14 @@ def _loss(real: Table, synthetic: Table, index: int) -> float:
         return kept < np.where(is_few, _TRACE, _TRACE**2) * of
 
     variety, is_numeric = 1 - ours.max(), real.columns[index].is_numeric
-    if is_gone(1 - theirs.max(), variety) or (is_numeric and _far_out(synthetic, index) > _TRACE):
+    whole = variety if is_outcome else max(variety, _LEAST_VARIETY)
+    if is_numeric and _far_out(synthetic, index) > _TRACE:
         return 1
+    if is_gone(1 - theirs.max(), variety):
+        return float(variety / whole) if theirs.argmax() == ours.argmax() else 1
     is_lost = _out_of_reach(real, synthetic, index) if is_numeric else is_gone(theirs, ours)
     is_lost[MISSING] = False  # Filling gaps in loses no value.
-    return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / variety), 1)
+    return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / whole), 1)
 
 
 def _far_out(synthetic: Table, index: int) -> float:

@@ -37,10 +37,17 @@ def test_the_loss_is_a_share_of_the_rows_outside_the_commonest_level():
     assert (found.number, found.details["worst"]) == (pytest.approx(100 / 400), "a")
 
 
-def test_a_rare_class_is_lost_only_where_chance_would_have_shown_it():
+def test_a_rare_outcome_is_lost_only_where_chance_would_have_shown_it():
+    real, roles = REAL.assign(rare=np.arange(1000) < 30), Roles(target="rare")
+    lacking = FRESH.assign(rare=np.arange(1000) < 1)
+    assert score("lost_values", real, lacking, roles=roles).number == 1
+    assert score("lost_values", real, lacking[1:201], roles=roles).number == 0
+
+
+def test_another_rare_value_counts_by_its_share_of_a_fifth_of_the_rows():
     real = REAL.assign(rare=np.arange(1000) < 30)
-    assert score("lost_values", real, FRESH.assign(rare=np.arange(1000) < 1)).number == 1
-    assert score("lost_values", real, FRESH[:200].assign(rare=False)).number == 0
+    assert score("lost_values", real, FRESH.assign(rare=False)).number == pytest.approx(30 / 200)
+    assert score("lost_values", real, FRESH.assign(rare=None)).number == 1
 
 
 def test_smoothed_numbers_and_filled_gaps_lose_nothing():

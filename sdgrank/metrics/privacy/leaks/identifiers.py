@@ -1,6 +1,7 @@
 """Names, numbers and free text of real people that reappear in the synthetic table."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from sdgrank.metrics.privacy.leaks.keys import (
     hiding_places,
     is_running,
     key_values,
+    phrases,
     with_other_first_word,
     with_other_last_digit,
 )
@@ -31,6 +33,9 @@ _SAFETY = 100
 """Check digits and the like make a code this many times likelier than its digits suggest."""
 _TIMES_THE_TWINS = 3
 """In a table as large as the real one, chance gives two hits for each pair of twins."""
+
+Reading = Callable[[Table, str], Values]
+"""What is compared of a column: its whole values, or a phrase of each."""
 
 
 class Leak(NamedTuple):
@@ -68,7 +73,11 @@ def leaks(comparison: Comparison) -> list[Leak]:
         others = [it for it in hiding_places(synthetic) if not (own and it is own[0])]
         alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names)
         tried = [_leak(comparison, name, it, alpha * _OWN_COLUMN) for it in own]
-        alpha *= (1 - _OWN_COLUMN) / max(len(others), 1)
+        is_text = all(name in it.withheld for it in (comparison.real, synthetic))
+        is_long = is_text and len(phrases(comparison.real, name).texts) > 0
+        alpha *= (1 - _OWN_COLUMN) / max(len(others) + is_long, 1)
+        if is_long:
+            tried.append(_leak(comparison, name, phrases(synthetic, name), alpha, phrases))
         tried += [_leak(comparison, name, it, alpha) for it in others]
         found += [max(tried, key=lambda it: (it.values, not it.is_testable))] if tried else []
     return found
@@ -83,9 +92,11 @@ def _identifier_columns(real_data: RealData) -> list[str]:
     return [name for name in (*typed, *keys) if not is_running(key_values(real, name).texts)]
 
 
-def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Leak:
+def _leak(
+    comparison: Comparison, name: str, theirs: Values, alpha: float, read: Reading = key_values
+) -> Leak:
     """A hit is a value of one real person that reappears. Chance makes twins just as readily."""
-    own = key_values(comparison.real, name)
+    own = read(comparison.real, name)
     places = pc.index_in(own.texts, theirs.texts).fill_null(-1).to_numpy()
     is_hit = (own.holders == 1) & (places >= 0)
     hits, twins = int(is_hit.sum()), int(np.count_nonzero(own.holders == 2))
@@ -98,12 +109,12 @@ def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Le
     by_chance = min(
         bounds.allowed(np.array([all_twins]), 1, alpha / 3)[0],
         bounds.allowed(np.array([twins]), ratio, alpha / 3)[0],
-        _guessable(comparison.real, name, len(theirs.texts), alpha / 3),
+        _guessable(own, len(theirs.texts), alpha / 3),
     )
     is_testable = 2 * hits < min(len(own.texts), len(theirs.texts)) or hits < 2 * twins + 2
     if hits > by_chance or not is_testable:
         # Keys are dealt out once each, so they have no twins however few there are to deal.
-        from_list = _drawn_from_list(comparison.real_data, name, theirs, twins, alpha)
+        from_list = _drawn_from_list(comparison.real_data, name, theirs, twins, alpha, read)
         by_chance, is_testable = max(by_chance, from_list), is_testable or from_list > 0
     real_rows = np.flatnonzero(np.append(is_hit, False)[own.of_cell])
     count = max(math.ceil(hits - by_chance), 0)
@@ -113,19 +124,19 @@ def _leak(comparison: Comparison, name: str, theirs: Values, alpha: float) -> Le
 
 
 def _drawn_from_list(
-    real_data: RealData, name: str, theirs: Values, twins: int, alpha: float
+    real_data: RealData, name: str, theirs: Values, twins: int, alpha: float, read: Reading
 ) -> float:
     """The hits that chance can give, if values of no member turn up more often than twins suggest.
 
     Those are decoys and the holdout's values. But a table that has most of the holdout's values
     too was given everybody's.
     """
-    own, holdout = key_values(real_data.real, name).texts, real_data.held_out
+    own, holdout = read(real_data.real, name).texts, real_data.held_out
     decoys = [(with_other_last_digit(own), 1.0)]
     if not is_numeric(real_data.real, name):
         decoys.append((with_other_first_word(dictionary(real_data.real, name)[0].drop_null()), 1.0))
     if holdout is not None and has_column(holdout, name):
-        decoys.append((key_values(holdout, name).texts, 0.5))
+        decoys.append((read(holdout, name).texts, 0.5))
     allowed = 0.0
     for texts, most in decoys:
         others = texts.filter(pc.invert(pc.is_in(texts, own)))
@@ -135,12 +146,11 @@ def _drawn_from_list(
     return allowed
 
 
-def _guessable(real: Table, name: str, guesses: int, alpha: float) -> float:
+def _guessable(own: Values, guesses: int, alpha: float) -> float:
     """The hits that guessing gives, if the values are codes that no two people share.
 
     Twins can only show that chance is small. The digits of a long code show that it is nil.
     """
-    own = key_values(real, name)
     if own.holders.max() > 1:
         return math.inf
     expected = _SAFETY * guesses * len(own.texts) * chance_of_equal_digits(own.texts)

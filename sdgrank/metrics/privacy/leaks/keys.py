@@ -1,6 +1,8 @@
 """The values of an identifier or text column, and what their shape says about chance."""
 
 import math
+import zlib
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ _NEARLY_ALL = 0.95
 _SMALLEST_NUMBER = 100_000
 _SAMPLE = 10_000
 _LONGEST = 24
+_PHRASE_WORDS = 8
 
 
 class Values(NamedTuple):
@@ -48,6 +51,30 @@ def key_values(table: Table, name: str) -> Values:
         texts, places = dictionary(table, name)
         texts = _plain(texts)
     return _distinct(texts, places, person_of(table))
+
+
+@cached
+def phrases(table: Table, name: str) -> Values:
+    """Of each long text, the run of words with the smallest hash. Words that are added to a text
+    or cut from it seldom change that run, and chance makes twins of runs as it does of values."""
+    texts, places = dictionary(table, name)
+    split = pc.utf8_split_whitespace(pc.utf8_lower(texts.cast(pa.large_string())))
+    words, owner = _plain(split.flatten()), pc.list_parent_indices(split).to_numpy()
+    starts = np.flatnonzero(owner[: 1 - _PHRASE_WORDS] == owner[_PHRASE_WORDS - 1 :])
+    encoded = pc.dictionary_encode(words)
+    of_word = np.array(
+        [zlib.crc32(it.encode()) for it in encoded.dictionary.to_pylist()], np.uint64
+    )
+    of_word, hashes = of_word[encoded.indices.to_numpy()], np.zeros(len(starts), np.uint64)
+    for offset in range(_PHRASE_WORDS):
+        hashes = (hashes + of_word[starts + offset]) * np.uint64(0x9E3779B97F4A7C15)
+    smallest = np.full(len(texts), np.iinfo(np.uint64).max)
+    np.minimum.at(smallest, owner[starts], hashes)
+    starts = starts[hashes == smallest[owner[starts]]]
+    chosen = np.full(len(texts), -1)
+    chosen[owner[starts]] = starts
+    runs = (words.take(pa.array(chosen + it, mask=chosen < 0)) for it in range(_PHRASE_WORDS))
+    return _distinct(reduce(_joined, runs), places, person_of(table))
 
 
 @cached

@@ -104,6 +104,18 @@ def test_a_number_inside_a_note_is_found():
         assert (leaked(real, notes, column="note").number > 0) == is_leak
 
 
+@pytest.mark.parametrize("words", [2, 60], ids=["formulaic", "varied"])
+def test_a_note_is_found_with_words_added_or_cut(words):
+    def notes(random):
+        return [" ".join(it) for it in random.choice(SYLLABLES[:words], (ROWS, 20))]
+
+    real, other = samples(notes)
+    edited = [f"Synthetic: {it.partition(' ')[2]} (not a real patient)" for it in real]
+    assert leaked(real, other, "text").number == 0
+    # Among 256 possible phrases, a reappearance proves nothing.
+    assert (leaked(real, edited[:100] + other[100:], "text").number > 20) == (words == 60)
+
+
 HIDDEN = {
     "under another column's name": lambda names, numbers: {"name": numbers, "number": names},
     "in a note": lambda names, _: {"note": "Patient " + names + " is well."},
