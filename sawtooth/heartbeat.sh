@@ -18,7 +18,8 @@ while sleep 10; do
     followed=$now
     # In dev mode, and before an older network's upgrade, there are no policies to set.
     if sawtooth identity policy list "${rest[@]}" | grep -q '^validators'; then
-      sawtooth identity policy create "${rest[@]}" --key "$1" heartbeat "DENY_KEY *"
+      # A request that waits for its batch can deadlock the validator.
+      sawtooth identity policy create "${rest[@]}" --wait 0 --key "$1" heartbeat "DENY_KEY *"
     fi
   fi
   before=$now

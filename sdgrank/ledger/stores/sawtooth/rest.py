@@ -23,6 +23,7 @@ SILENCE_SECONDS = 8.0
 REPLY_SECONDS = 120.0
 REPLY_BYTES = 256 * 2**20
 READ_PAUSES = (0.1, 0.3, 0.9, 2.0)
+FIRST_POLL, LONGEST_POLL = 0.02, 0.25
 PAGE_ENTRIES = 1000
 MOST_PAGES = 100
 
@@ -108,9 +109,18 @@ class Node:
         self._request("/batches", {}, lambda body: body["link"], content=batch_list)
 
     def status(self, batch_id: str, wait: int) -> BatchStatus:
-        """The batch's status, after up to `wait` seconds if it is pending."""
-        query = {"id": batch_id, "wait": str(wait) if wait else None}
-        return self._request("/batch_statuses", query, _batch_status)
+        """The batch's status, after up to `wait` seconds if it is pending.
+
+        The API's own `wait` is never used: if it ends as the batch commits, a 1.2.6 validator
+        deadlocks.
+        """
+        deadline, pause = time.monotonic() + wait, FIRST_POLL
+        while True:
+            status = self._request("/batch_statuses", {"id": batch_id}, _batch_status)
+            if status.name != "PENDING" or time.monotonic() >= deadline:
+                return status
+            time.sleep(pause)
+            pause = min(1.25 * pause, LONGEST_POLL)
 
     def receipt(self, transaction_id: str) -> str:
         """What the processor noted on a committed transaction."""

@@ -24,9 +24,10 @@ def send(node):
     return commit(node, BATCH, lambda line: None)
 
 
-def test_a_write_in_dev_mode_takes_three_requests(api, node, applied):
+def test_a_write_is_sent_once_and_never_asks_the_validator_to_wait(api, node, applied):
     assert send(node).name == "COMMITTED"
-    assert (applied, len(api.requests)) == ([b"x"], 3)
+    assert (applied, api.posted()) == ([b"x"], [BATCH.body])
+    assert not any("wait" in request.query for request in api.requests)
 
 
 def test_a_refusal_comes_back_in_the_processors_words(validator, node):
