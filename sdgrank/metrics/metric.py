@@ -192,3 +192,9 @@ class Request:
     options: Mapping[str, Any]
     table: str = ""
     """The one table of a database to measure."""
+
+    @property
+    def meaning(self) -> str:
+        """The metric's, unless an option narrows it to one column."""
+        column = self.options.get("column")
+        return f"What predicts {column}" if column else self.metric.meaning

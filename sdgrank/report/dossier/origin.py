@@ -149,7 +149,11 @@ def described(project: Project, name: str) -> GeneratorNotes:
 
 
 def _recorded(ran: GeneratorFacts, versions: Mapping[str, str]) -> dict[str, str]:
-    how = f"The ready generator {ran.builtin}" if ran.builtin else shlex.join(ran.command)
+    how = (
+        f"This is sdgrank’s ready generator {ran.builtin}."
+        if ran.builtin
+        else shlex.join(ran.command)
+    )
     what = ran.description.removesuffix(".") or METHODS.get(ran.builtin)
     files = (f"{path} with SHA-256 {digest}" for path, digest in ran.files.items())
     return {

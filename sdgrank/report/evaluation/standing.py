@@ -36,7 +36,7 @@ def standing_sections(evaluation: Evaluation, keys: Mapping[str, str]) -> list[S
     names = [keys[row.name] for row in measured_rows(evaluation)]
     lines = [
         [
-            f"{request.metric.meaning} ({request.name})",
+            f"{request.meaning} ({request.name})",
             *("n/a" if it is None else f"{it:z.0%}" for it in shares),
         ]
         for request, shares in standings(evaluation)

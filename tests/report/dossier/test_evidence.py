@@ -127,7 +127,7 @@ def test_a_study_gives_the_generators_settings_and_versions(run, project):
     )
     run("study")
     found = chapters(run)
-    assert "numbers are smoothed. The ready generator cart" in found["generator"]
+    assert "numbers are smoothed. This is sdgrank’s ready generator cart" in found["generator"]
     assert "Not stated" not in found["generator"]
     assert f"sdgrank {sdgrank.__version__}" in found["generator"]
     assert "disagree" not in found["record"]
