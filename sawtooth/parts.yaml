@@ -32,11 +32,15 @@ services:
   settings:
     <<: *service
     image: hyperledger/sawtooth-settings-tp:chime
-    command: settings-tp --connect tcp://validator:4004
+    command: bash /reconnect.sh settings-tp --connect tcp://validator:4004
+    volumes:
+      - ./reconnect.sh:/reconnect.sh:ro
   identity:
     <<: *service
     image: hyperledger/sawtooth-identity-tp:chime
-    command: identity-tp --connect tcp://validator:4004
+    command: bash /reconnect.sh identity-tp --connect tcp://validator:4004
+    volumes:
+      - ./reconnect.sh:/reconnect.sh:ro
   processor:
     <<: *sdgrank
     command: --connect tcp://validator:4004
