@@ -21,7 +21,8 @@ fi
 bash /heartbeat.sh "$node/validator.priv" &
 
 rm -f "$data/genesis.batch"
-exec sawtooth-validator -v --config-dir "$node" \
+# Pruning is off: after 100 blocks that change nothing, it would delete the present state.
+exec sawtooth-validator -v --config-dir "$node" --state-pruning-block-depth 1000000000 \
   --bind "component:tcp://$private:4004" \
   --bind "consensus:tcp://$private:5050" \
   --bind network:tcp://0.0.0.0:8800

@@ -104,9 +104,10 @@ def test_a_thousand_that_are_sent_unchecked_leave_the_queues(nodes):
         store.extend(chain.raws, FOUNDER)
         refused = grant_by(chain, SCIENTIST, 100)
         batches = [carrying(chain, refused) for _ in range(1000)]
-        for start in range(0, len(batches), 20):
+        # Over 100 blocks that change nothing, which a validator that prunes its state cannot bear.
+        for start in range(0, len(batches), 8):
             # Joined, the bytes of several BatchLists are one list of all their batches.
-            many = batches[start : start + 20]
+            many = batches[start : start + 8]
             joined = replace(many[-1], body=b"".join(batch.body for batch in many))
             assert commit(node, joined, print).name == "COMMITTED"
         assert node.receipt(batches[-1].transaction_ids[0]).startswith("role: ")
