@@ -49,7 +49,7 @@ def test_a_validator_with_another_key_gets_no_block(tmp_path, has_secret):
     try:
         containers.patiently(lambda: "attempting to peer" in log())
         time.sleep(15)
-        assert ("AuthorizationViolation" in log() or "violation" in log().lower()) == has_secret
+        assert ("Unable to complete Challenge Authorization" in log()) == has_secret
         assert "block-chain-id" not in output("docker", "exec", stranger, "ls", "/var/lib/sawtooth")
         assert not any("stranger" in str(containers.connected(url).peers()) for url in URLS)
     finally:
