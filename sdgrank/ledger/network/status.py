@@ -21,8 +21,8 @@ class NetworkStatus:
         lines = [f"{self.url} is at block {self.block:,}, {self.block_id[:12]}."]
         if members := len(self.validators):
             lines.append(
-                f"It is in touch with {len(self.peers)} of the {members - 1} other nodes. "
-                f"The released PBFT engine needs {settings.released_quorum(members)} nodes running."
+                f"The released PBFT engine needs {settings.released_quorum(members)} of the "
+                f"{members} members running.\nThis node has {counted(len(self.peers), 'peer')}."
             )
             lines += [f"  {peer}" for peer in self.peers]
         if self.writers is None:

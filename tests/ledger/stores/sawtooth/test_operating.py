@@ -61,7 +61,7 @@ def test_a_key_writes_only_while_it_is_admitted(run, paper, status):
     run("ledger", "init", "--key", "ada")
     assert run("network", "dismiss", "ada").said == "Dismissed."
     assert "network admit" in run("record", "spec", "--key", "ada", status=1).said
-    assert "in touch with 4 of the 4 other nodes" in run("network", "status").said
+    assert "4 of the 5 members running. This node has 4 peers." in run("network", "status").said
 
 
 @pytest.mark.usefixtures("closed")
