@@ -20,9 +20,19 @@ fi
 
 bash /heartbeat.sh "$node/validator.priv" &
 
+# A processor that came and went too fast for supervise.sh would still be sent transactions.
+watch_log() {
+  local line
+  while IFS= read -r line; do
+    echo "$line" >&2
+    if [[ $line == *"did not respond to the Ping"* ]]; then kill -KILL $$; fi
+  done
+}
+
 rm -f "$data/genesis.batch"
 # Pruning is off: after 100 blocks that change nothing, it would delete the present state.
 exec sawtooth-validator -v --config-dir "$node" --state-pruning-block-depth 1000000000 \
   --bind "component:tcp://$private:4004" \
   --bind "consensus:tcp://$private:5050" \
-  --bind network:tcp://0.0.0.0:8800
+  --bind network:tcp://0.0.0.0:8800 \
+  2> >(watch_log)
