@@ -56,7 +56,8 @@ def _is_wanted(real_data: RealData, row: str, request: Request) -> bool:
         return False
     is_quick = metric.resampled or real_data.real.people <= _MANY_PEOPLE
     is_optional = real_data.on_scale or metric.group == "leaks"
-    return is_quick or not is_optional or row in (metric.best, metric.worst)
+    is_anchor = metric.worst is not None and row in (metric.best, metric.worst)
+    return is_quick or is_anchor or not is_optional
 
 
 def _rows_named(spec: Spec, column: str) -> Iterator[object]:
