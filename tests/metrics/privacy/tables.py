@@ -69,3 +69,17 @@ def visits(count, seed, first_id=0):
         day=random.integers(30, 400, len(table)).cumsum(),
         weight=np.round(table.weight + random.normal(0, 1, len(table)), 1),
     ).assign(day=lambda it: it.day - it.groupby("id").day.transform("min"))
+
+
+def households(rows, seed):
+    """In fours, who share an address and more, and differ a little in what is their own."""
+    random, home = np.random.default_rng(seed), np.arange(rows) // 4
+    shared = {
+        f"home {n}": random.integers(2 + n % 3, size=rows)[home].astype(str) for n in range(12)
+    }
+    shared |= {name: random.integers(300, size=rows)[home] for name in ("rent", "district")}
+    own = {
+        name: random.integers(90, size=rows)[home] + random.integers(3, size=rows)
+        for name in ("age", "weight")
+    }
+    return pd.DataFrame(shared | own).sample(frac=1, random_state=random, ignore_index=True)

@@ -1,34 +1,50 @@
-"""Strikingly close pairs of records, counted against two baselines of chance.
+"""Close pairs of records, counted against two baselines of chance.
 
-A pair's lead is how much closer its two records are than either is to a third. A hit is a member
-beside a synthetic record. The baselines differ in which other pairs they count as misses.
+A hit is a member beside a synthetic record. The baselines differ in which other pairs they count
+as misses.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sdgrank.metrics.algorithms.linkage import NO_MATCH, REAL, SYNTHETIC
+from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
 from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.privacy.leaks.links import Linkage
+from sdgrank.metrics.privacy.leaks.pairs import (
+    Pairs,
+    among_real,
+    by_nearness,
+    closest_of_all,
+    closest_real,
+    verbatim_copies,
+)
+from sdgrank.metrics.privacy.leaks.patterns import by_pattern
 from sdgrank.metrics.privacy.leaks.population import drifted
 
-_POWER = 3
-"""Two outliers can have a great lead and still differ much, which a copy does not."""
+_BETTER_SHARE = 0.75
+"""Of the false alarms, for the baseline of lower odds, which needs fewer hits."""
 
 
-class Pairs(NamedTuple):
-    """Two records each, as `Linkage` numbers them. Twins are one record that two people share."""
+class Rankings(NamedTuple):
+    """The scored pairs, which serve the tests of members and of the holdout alike."""
 
-    first: Integers
-    second: Integers
-    scores: Floats
+    pooled: Pairs
+    patterned: Pairs | None
+    to_real: Pairs
+    among_real: Floats
 
-    def take(self, chosen: Integers | NDArray[np.bool_]) -> "Pairs":
-        return Pairs(self.first[chosen], self.second[chosen], self.scores[chosen])
+    @classmethod
+    def of(cls, links: Linkage, *, with_patterns: bool) -> "Rankings":
+        pooled = closest_of_all(links)
+        return cls(
+            by_nearness(links, pooled),
+            by_pattern(links, pooled) if with_patterns else None,
+            by_nearness(links, closest_real(links)),
+            _each_couple_once(links, by_nearness(links, among_real(links))),
+        )
 
 
 class Evidence(NamedTuple):
@@ -37,13 +53,14 @@ class Evidence(NamedTuple):
     misses: Floats
     odds: float
     """The highest odds of a hit if there is no leak."""
-    rivals: Singles
-    """For each real record, the cost that a copy's lead would be measured from."""
+    rivals: Singles | None
+    """For each real record, the cost that a copy's lead would be measured from, if that alone
+    gives its score."""
     share: float
-    """This baseline's share of the false alarms."""
+    """This test's share of the false alarms."""
 
 
-def evidence(links: Linkage, *, of_members: bool = True) -> Iterator[Evidence]:
+def evidence(links: Linkage, ranked: Rankings, *, of_members: bool = True) -> Iterator[Evidence]:
     """Unless `of_members`, the people of the holdout take the members' place."""
     everyone, size = links.everyone, len(links.real.row)
     # If the holdout is a random part of the people, chance finds them as often as members.
@@ -51,94 +68,39 @@ def evidence(links: Linkage, *, of_members: bool = True) -> Iterator[Evidence]:
     part = 1.0 if drifted(everyone) else part
     ratio = 2 * float(links.synthetic.holders.sum() / links.real.holders.sum())
     pooled_odds, real_odds = part / (2 - part), ratio * part / (1 + ratio * (1 - part))
-    share = 0.75 if pooled_odds < real_odds else 0.25  # Lower odds need fewer hits.
+    rest = (1 - _BETTER_SHARE) / (1 if ranked.patterned is None else 2)
+    shares = (_BETTER_SHARE, rest) if pooled_odds < real_odds else (rest, _BETTER_SHARE)
     to_real, to_synthetic = (links.matches.cost[:size, it, 0] for it in (REAL, SYNTHETIC))
 
-    hits, misses = _pooled(links, of_members)
-    yield Evidence(hits, misses, pooled_odds, np.minimum(to_real, to_synthetic), share)
+    if ranked.patterned is not None:
+        yield Evidence(*_pooled(links, ranked.patterned, of_members), pooled_odds, None, rest)
 
-    hits, to_others = _by_membership(links, _closest_real(links), of_members)
-    misses = np.append(_among_real(links), _each_person_once(links, to_others).scores)
-    yield Evidence(hits, misses, real_odds, to_real, 1 - share)
+    hits, misses = _pooled(links, ranked.pooled, of_members)
+    yield Evidence(hits, misses, pooled_odds, np.minimum(to_real, to_synthetic), shares[0])
+
+    hits, to_others = _by_membership(links, ranked.to_real, of_members)
+    misses = np.append(ranked.among_real, _each_person_once(links, to_others).scores)
+    yield Evidence(hits, misses, real_odds, to_real, shares[1])
 
 
-def planted(links: Linkage, test: Evidence) -> Floats:
+def planted(links: Linkage, rivals: Singles) -> Floats:
     """For each member, what a verbatim copy of them would score."""
-    own = np.flatnonzero(links.real.person < links.everyone.members)
-    copies = _scored(links, own, own, links.copy_cost[own], test.rivals[own])
+    copies = by_nearness(links, verbatim_copies(links, rivals))
     scores = np.zeros(links.everyone.members)
     np.maximum.at(scores, links.real.person[copies.first], copies.scores)
     return scores
 
 
-def _pooled(links: Linkage, of_members: bool) -> tuple[Pairs, Floats]:
-    """Records that are each other's closest among all, real or synthetic.
-
-    Two samples that were drawn independently put a real record beside a synthetic one in at most
-    half of such pairs, however they differ in size and distribution (Henze and Penrose 1999).
-    """
-    (cost, partner, _), size = links.matches, len(links.real.row)
-    is_synthetic = cost[:, SYNTHETIC, 0] < cost[:, REAL, 0]
-    closest = np.where(is_synthetic, partner[:, SYNTHETIC], partner[:, REAL])
-    best = np.minimum(cost[:, SYNTHETIC, 0], cost[:, REAL, 0])
-    rival = np.where(
-        is_synthetic,
-        np.minimum(cost[:, SYNTHETIC, 1], cost[:, REAL, 0]),
-        np.minimum(cost[:, REAL, 1], cost[:, SYNTHETIC, 0]),
-    )
-    holders = np.concatenate([links.real.holders, links.synthetic.holders])
-    first, second = _mutual(closest)
-    is_copy = (second >= size) & (links.original[(second - size).clip(0)] == first)
-    kept = (holders[first] == 1) & ((holders[second] == 1) | is_copy)
-    first, second = first[kept], second[kept]
-    pairs = _scored(links, first, second, best[first], np.minimum(rival[first], rival[second]))
+def _pooled(links: Linkage, pairs: Pairs, of_members: bool) -> tuple[Pairs, Floats]:
+    """Two samples that were drawn independently put a real record beside a synthetic one in at most
+    half of the closest pairs, however they differ in size and shape (Henze and Penrose 1999)."""
+    size = len(links.real.row)
     is_cross = (pairs.first < size) & (pairs.second >= size)
     hits, to_others = _by_membership(links, pairs.take(is_cross), of_members)
     # One synthetic person can stand for one real person only.
     hits = _best_of_each(hits, links.synthetic.person[hits.second - size])
-    is_twin = holders > 1
-    is_twin[size:] &= links.original < 0
-    twins = np.flatnonzero(is_twin)
-    shared = _scored(links, twins, twins, links.twin_cost[twins], best[twins])
-    misses = [_each_couple_once(links, it) for it in (pairs.take(~is_cross), to_others, shared)]
+    misses = [_each_couple_once(links, it) for it in (pairs.take(~is_cross), to_others)]
     return hits, np.concatenate(misses)
-
-
-def _closest_real(links: Linkage) -> Pairs:
-    """Each synthetic record and the closest real one, whatever the other synthetic ones are."""
-    (cost, partner, _), size = links.matches, len(links.real.row)
-    theirs = size + np.flatnonzero(links.real.holders[partner[size:, REAL]] == 1)
-    real = partner[theirs, REAL]
-    rival = np.minimum(cost[real, REAL, 0], cost[theirs, REAL, 1])
-    return _scored(links, real, theirs, cost[theirs, REAL, 0], rival)
-
-
-def _among_real(links: Linkage) -> Floats:
-    """A fresh row is as likely as a real one to be in such a pair, and each pair has two rows."""
-    (cost, partner, _), size, holders = links.matches, len(links.real.row), links.real.holders
-    first, second = _mutual(partner[:size, REAL])
-    alone = (holders[first] == 1) & (holders[second] == 1)
-    first, second, twins = first[alone], second[alone], np.flatnonzero(holders == 2)
-    rival = np.minimum(cost[first, REAL, 1], cost[second, REAL, 1])
-    pairs = _scored(links, first, second, cost[first, REAL, 0], rival)
-    shared = _scored(links, twins, twins, links.twin_cost[twins], cost[twins, REAL, 0])
-    return np.append(_each_couple_once(links, pairs), shared.scores)
-
-
-def _scored(
-    links: Linkage, first: Integers, second: Integers, cost: Singles, rival: Singles
-) -> Pairs:
-    """The lead, weighted by how much of the way from the rival to a verbatim copy it covers."""
-    kept = (cost < rival) & (rival < NO_MATCH)
-    first, second, rival = first[kept], second[kept], rival[kept].astype(np.float64)
-    lead, floor = rival - cost[kept], (links.copy_cost[first] + links.copy_cost[second]) / 2
-    return Pairs(first, second, lead * (lead / np.maximum(rival - floor, lead)) ** _POWER)
-
-
-def _mutual(closest: Integers) -> tuple[Integers, Integers]:
-    records = np.arange(len(closest))
-    first = np.flatnonzero((closest > records) & (closest[closest] == records))
-    return first, closest[first]
 
 
 def _by_membership(links: Linkage, cross: Pairs, of_members: bool) -> tuple[Pairs, Pairs]:

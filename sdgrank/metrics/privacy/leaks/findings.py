@@ -9,8 +9,9 @@ from scipy import special
 from sdgrank.metrics.algorithms.linkage import REAL, SYNTHETIC
 from sdgrank.metrics.encoding.table import Floats, Integers
 from sdgrank.metrics.privacy.leaks import bounds
-from sdgrank.metrics.privacy.leaks.evidence import Pairs, evidence, planted
+from sdgrank.metrics.privacy.leaks.evidence import Rankings, evidence, planted
 from sdgrank.metrics.privacy.leaks.links import Linkage
+from sdgrank.metrics.privacy.leaks.pairs import Pairs
 
 _POWER = 0.99
 """How surely a leak as large as the limit is caught."""
@@ -44,26 +45,28 @@ class Findings(NamedTuple):
     """By row of the members, the closest synthetic row."""
 
 
-def findings(links: Linkage, alpha: float, *, with_limit: bool) -> Findings:
+def findings(links: Linkage, alpha: float, *, is_sharp: bool) -> Findings:
+    """Only a sharp reading sees which cells agree exactly, and so states a limit."""
+    ranked = Rankings.of(links, with_patterns=is_sharp)
     copied, matches, limit = _equal_counts(links, alpha * _WHOLE_TABLE)
     limits = [limit]
-    for test in evidence(links):
+    for test in evidence(links, ranked):
         bars = bounds.bars(test.misses, test.odds, alpha * (1 - _WHOLE_TABLE) * test.share)
         count, bar = bounds.excess(test.hits.scores, bars)
         if count >= copied:
             copied, matches = count, test.hits.take(test.hits.scores > bar)
-        if with_limit:
-            limits.append(_fewest_caught(planted(links, test), bars))
+        if is_sharp and test.rivals is not None:
+            limits.append(_fewest_caught(planted(links, test.rivals), bars))
     matches = matches.take(np.argsort(-matches.scores) if copied else np.arange(0))
     real, theirs = matches.first, matches.second - len(links.real.row)
     size = len(links.real.row)
     closest = (links.matches.partner[:size, SYNTHETIC] - size).clip(0)
     return Findings(
         copied,
-        _copied_strangers(links, alpha * bounds.HOLDOUT_COPIES / bounds.COPIES),
+        _copied_strangers(links, ranked, alpha * bounds.HOLDOUT_COPIES / bounds.COPIES),
         RowPairs(links.real.row[real], links.synthetic.row[theirs]),
         int(np.count_nonzero((links.original[theirs] == real) & ~links.is_moved[theirs])),
-        min(filter(None, limits), default=None) if with_limit else None,
+        min(filter(None, limits), default=None) if is_sharp else None,
         _equal(links),
         int(links.real.holders.min()),
         _leads(links),
@@ -71,8 +74,8 @@ def findings(links: Linkage, alpha: float, *, with_limit: bool) -> Findings:
     )
 
 
-def _copied_strangers(links: Linkage, alpha: float) -> int:
-    tests = evidence(links, of_members=False) if links.everyone.strangers else ()
+def _copied_strangers(links: Linkage, ranked: Rankings, alpha: float) -> int:
+    tests = evidence(links, ranked, of_members=False) if links.everyone.strangers else ()
     bars = ((it, bounds.bars(it.misses, it.odds, alpha * it.share)) for it in tests)
     return max((bounds.excess(test.hits.scores, it).hits for test, it in bars), default=0)
 
@@ -122,6 +125,7 @@ def _equal_counts(links: Linkage, alpha: float) -> tuple[int, Pairs, int | None]
     # Moving numbers to real ones merges records, which may hide any number of misses.
     misses += np.count_nonzero((~is_known & (counts % 2 == 0)) | links.is_moved)
     by_chance, at_least = bounds.allowed(np.array([misses, 0]), 1, alpha)
-    matches = Pairs(real[is_equal], size + theirs[is_equal], np.ones(is_equal.sum()))
+    real, theirs = real[is_equal], size + theirs[is_equal]
+    matches = Pairs(real, theirs, links.copy_cost[real], np.ones(len(real)))
     limit = everyone.members if np.count_nonzero(chosen & (own > 0)) > at_least else None
     return max(math.ceil(len(matches.first) - by_chance), 0), matches, limit

@@ -54,6 +54,7 @@ class Linkage(NamedTuple):
     """Its arrays hold the real records and then the synthetic ones."""
 
     everyone: Population
+    fields: Sequence[Field]
     real: Records
     synthetic: Records
     matches: Matches
@@ -91,7 +92,7 @@ def link(
         real, theirs = _once(real, everyone.person), _once(theirs, person_of(synthetic))
         members = max(members, float(np.mean(real.person < everyone.members)))
     return Linkage(
-        everyone, real, theirs, matches, copy_cost, twin_cost, original, is_moved, members
+        everyone, fields, real, theirs, matches, copy_cost, twin_cost, original, is_moved, members
     )
 
 

@@ -90,4 +90,4 @@ def _read(
     if not any(it.axis.is_measurement or reading is not Reading.BLURRED for it in kept):
         return None
     links = link(everyone, synthetic, kept, _SEARCHES[reading], comparison.seed)
-    return findings(links, alpha, with_limit=reading is Reading.SHARP)
+    return findings(links, alpha, is_sharp=reading is Reading.SHARP)

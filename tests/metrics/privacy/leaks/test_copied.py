@@ -10,7 +10,7 @@ from sdgrank.metrics.metric import Cause
 from sdgrank.metrics.requests import request
 from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.patients import columns_shuffled_apart
-from tests.metrics.privacy.tables import answers, people, visits, with_noise
+from tests.metrics.privacy.tables import answers, households, people, visits, with_noise
 
 COPIED = request("copied_people", "copied_people")
 REAL, FRESH = people(1000, 0), people(1000, 1)
@@ -73,6 +73,16 @@ def test_an_honest_table_has_no_copies(table):
 )
 def test_a_small_leak_is_found_and_not_overstated(rows):
     assert 0 < copied(planted(rows)).number <= len(rows)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_are_told_from_relatives_by_the_columns_that_they_differ_in(seed):
+    everyone, random = households(20_000, seed), np.random.default_rng(seed)
+    real, holdout, fresh = everyone[:1200], everyone[1200:1600], everyone[1600:2800]
+    donors = columns_shuffled_apart(real)[:60]
+    redrawn = real[:60].mask(random.random(donors.shape) < 0.2, donors)
+    assert 0 < copied(planted(redrawn, fresh), real, holdout).number <= 60
+    assert copied(fresh, real, holdout).number == 0
 
 
 def test_a_real_table_that_lists_everyone_twice_hides_no_copy():
