@@ -1,7 +1,7 @@
 """Confirming a table of metrics by computing it again from the data."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sdgrank.metrics.metric import Metric, Request, Value
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import requests
 from sdgrank.ranking.evaluations import Evaluations, Interval, Label
-from sdgrank.ranking.leak_verdict import Finding
+from sdgrank.ranking.leak_verdict import ALLOWANCES, Finding, LeakVerdict
 from sdgrank.ranking.references import COPY, INDEPENDENT, REFERENCES
 from sdgrank.spec import model
 from sdgrank.tables.scores.read import read_evaluations
@@ -115,7 +115,7 @@ class Recorded:
             if (row := rows.get(label.generator)) is None:
                 continue
             differences += _label_differences(label, row)
-            moved += self._verdict_differences(label, row)
+            moved += self._verdict_differences(label, row, evaluation)
             for each in evaluation.requests:
                 found = list(self._value_differences(index, each, row.values[each.name]))
                 agreed += not found and row.values[each.name].number is not None
@@ -143,15 +143,19 @@ class Recorded:
                 yield Difference(name, column, number, computed, value.reason or "differs")
                 return
 
-    def _verdict_differences(self, label: Label, row: Row) -> Iterator[Difference]:
+    def _verdict_differences(
+        self, label: Label, row: Row, evaluation: Evaluation
+    ) -> Iterator[Difference]:
         recorded, computed = self.table.leaks.get(label.key), row.leak
-        # With --metrics, fewer leak tests may have run than went into the recorded verdict.
-        if computed is None or computed.finding is Finding.NOT_TESTED:
-            return
-        if recorded is None or replace(recorded, detail="") != replace(computed, detail=""):
-            message = f"has another leak verdict: {computed}"
-            stated = None if recorded is None else str(recorded)
-            yield Difference(row.name, "leak", stated, str(computed), message)
+        if _leak_tests(self.requests) - _leak_tests(evaluation.requests):
+            # With --metrics, some of the tests can only show a leak that the verdict denies.
+            differs = _is_found(computed) and not _is_found(recorded)
+        else:
+            differs = _findings(recorded) != _findings(computed)
+        if differs:
+            message = f"has another leak verdict: {computed or 'no leak test is in the table.'}"
+            stated, found = (str(it) if it else None for it in (recorded, computed))
+            yield Difference(row.name, "leak", stated, found, message)
 
     @property
     def _is_older(self) -> bool:
@@ -193,6 +197,19 @@ def _label_differences(label: Label, row: Row) -> Iterator[Difference]:
     if label.reference != row.reference:
         effect = "marked as a reference, and so is not" if label.reference else "real data, but is"
         yield Difference(row.name, None, None, None, f"is {effect} ranked")
+
+
+def _leak_tests(wanted: Iterable[Request]) -> set[str]:
+    return {it.metric.id for it in wanted} & set(ALLOWANCES)
+
+
+def _is_found(verdict: LeakVerdict | None) -> bool:
+    return verdict is not None and verdict.finding is Finding.FOUND
+
+
+def _findings(verdict: LeakVerdict | None) -> LeakVerdict | None:
+    """Without the words, which another release may put differently."""
+    return verdict and replace(verdict, detail="")
 
 
 def _agree(recorded: float | None, computed: float | None, metric: Metric) -> bool:

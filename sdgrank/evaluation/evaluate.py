@@ -24,9 +24,8 @@ from sdgrank.evaluation.steps import Step, Subject
 from sdgrank.evaluation.threads import measuring
 from sdgrank.evaluation.verdict import leak_verdict
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.metric import Cause, Request, Value
+from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics
-from sdgrank.ranking.leak_verdict import Finding, worst_verdict
 from sdgrank.ranking.references import REFERENCES
 from sdgrank.spec.canonical import definition_hashes
 from sdgrank.tables.microdata.linked import AnySource
@@ -104,22 +103,9 @@ def _take(step: Step) -> Row:
 
 
 def _finished(row: Row, requests: Sequence[Request]) -> Row:
-    row = replace(row, values={request.name: row.values[request.name] for request in requests})
-    verdict = None if row.reference else leak_verdict(row.values, requests)
-    if row.leak and row.leak.finding is Finding.NOT_TESTED:
-        row = replace(row, values={**row.values, **_unproven(row, requests)})
-    # Reading may have found something that the tests cannot see.
-    return replace(row, leak=verdict and worst_verdict([verdict, row.leak or verdict]))
-
-
-def _unproven(row: Row, requests: Sequence[Request]) -> dict[str, Value]:
-    """A table that no test reads could hold every real person, so "no copies" cannot be said."""
-    reason = "it holds a table that the real database lacks, and that no test covers"
-    return {
-        it.name: Value.undefined(reason, Cause.NOT_READ)
-        for it in requests
-        if it.metric.id == "copied_people" and row.values[it.name].number == 0
-    }
+    values = {request.name: row.values[request.name] for request in requests}
+    verdict = None if row.reference else leak_verdict(values, requests)
+    return replace(row, values=values, leak=verdict)
 
 
 def _read(evaluator: Evaluator, name: str, source: AnySource) -> tuple[Row, Comparison | None]:

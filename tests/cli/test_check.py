@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from tests.cli.test_evaluate import CALL, GOOD, QUICK, _tables  # noqa: F401
+from tests.cli.test_evaluate import CALL, GOOD, QUICK, REAL, _tables  # noqa: F401
 
 CHECK = (*CALL, "--check", "table.csv")
 
@@ -71,6 +71,28 @@ def test_blames_another_library_for_fitted_values_alone(run, table):
     table.loc["poor", "pcd"] *= 0.9999
     table.to_csv("table.csv")
     assert "Not confirmed" in run(*CHECK, status=1).said
+
+
+class TestTheLeakVerdict:
+    def write(self, run, metrics, **edits):
+        run(*CALL, "--metrics", metrics, "-o", "table.csv")
+        run(*CHECK)
+        read_table().assign(**edits).query("~reference").to_csv("table.csv")
+
+    @pytest.mark.parametrize("metrics", ["copied_people", "pcd"])
+    def test_cannot_claim_tests_that_never_ran(self, run, metrics):
+        self.write(run, metrics, leak="none found", leak_limit=7)
+        assert "good has another leak verdict" in run(*CHECK, status=1).said
+
+    def test_is_not_denied_by_fewer_tests(self, run):
+        self.write(run, "copied_people,leaked_identifiers")
+        run(*CHECK, "--metrics", "copied_people")
+
+    def test_cannot_deny_a_leak_that_fewer_tests_find(self, run):
+        REAL.to_csv("good.csv", index=False)
+        self.write(run, "copied_people,leaked_identifiers", leak="none found", leak_people=None)
+        said = run(*CHECK, "--metrics", "copied_people", status=1).said
+        assert "good has another leak verdict: Leak" in said
 
 
 class TestATableOfTheFirstRelease:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sdgrank.core.phrases import quoted, suggestion
+from sdgrank.core.phrases import listed, quoted, suggestion
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
@@ -38,6 +38,8 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
     blocking = [it for it in undefined if not _may_pass(found[it], parts[it], request, measure)]
     # What one table gives away stands, whatever could not be tested in another.
     is_leak = metric.group == "leaks" and any(it.number for it in values.values())
+    if metric.id == "copied_people" and not is_leak and (unread := _unread(comparison)):
+        return unread
     if values and (is_leak or not blocking):
         value = _combined(values, metric)
         passed_over = {"passed_over": {it: found[it].reason for it in undefined}}
@@ -51,6 +53,15 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
         if is_general
         else replace(found[name], reason=f"in {quoted(name)}, {found[name].reason}")
     )
+
+
+def _unread(comparison: Comparison) -> Value | None:
+    """A table that no test reads could hold every real person, so "no copies" cannot be said."""
+    database = comparison.synthetic.database
+    if not (database and database.unread):
+        return None
+    names = listed(map(quoted, database.unread))
+    return Value.undefined(f"no test covers {names}, which the real database lacks", Cause.NOT_READ)
 
 
 def _may_pass(value: Value, part: Comparison, request: Request, measure: Measure) -> bool:

@@ -1,6 +1,6 @@
 """The real tables, read and encoded once for any number of synthetic databases."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -20,7 +20,6 @@ from sdgrank.metrics.encoding.table import Table, renumbered
 from sdgrank.metrics.linked.database import Database, table_of_people
 from sdgrank.metrics.linked.links import Links, looked_up
 from sdgrank.metrics.linked.schema import Schema, qualified
-from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.spec.model import Spec
 from sdgrank.tables.microdata.linked import AnySource, LinkedData, read_tables
 from sdgrank.tables.microdata.roles import Roles, Typing, with_guesses
@@ -57,16 +56,14 @@ class DatabaseEvaluator(Evaluator):
         data.require_rows([schema.person])
         encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
         tables = _or_empty(encoded, real)
-        people = _assembled(tables, links_of(data, schema, real.roles), real.roles)
+        people = _assembled(tables, links_of(data, schema, real.roles), real.roles, data.others)
         notes = [
             f"it has no rows in the table {quoted(it)}, which counts against it"
             for it in schema.tables
             if it not in encoded
         ]
-        untested = None
         if others := listed(map(quoted, data.others)):
             notes.append(f"it holds {others}, which is no table of the real database")
-            untested = LeakVerdict(Finding.NOT_TESTED, detail=f"No test covers {others}.")
         row = Row(
             name,
             _describe(data, people),
@@ -74,7 +71,6 @@ class DatabaseEvaluator(Evaluator):
             notes=tuple(notes),
             bad_cells=_by_column({table: it.bad_cells for table, it in encoded.items()}),
             extra_columns=_extra(encoded),
-            leak=untested,
         )
         return row, people
 
@@ -159,7 +155,12 @@ def _for_typing(roles: Roles, schema: Schema, name: str) -> Roles:
     return replace(roles, person=key or roles.person)
 
 
-def _assembled(tables: Mapping[str, Table], links: Links, roles: Mapping[str, Roles]) -> Table:
+def _assembled(
+    tables: Mapping[str, Table],
+    links: Links,
+    roles: Mapping[str, Roles],
+    unread: Sequence[str] = (),
+) -> Table:
     """Every row knows its person, and has that person's survey weight unless it has its own."""
     schema = links.schema
     found = {name: with_units(tables[name], roles[name]) for name in schema.tables}
@@ -170,7 +171,7 @@ def _assembled(tables: Mapping[str, Table], links: Links, roles: Mapping[str, Ro
             owner = np.where(person < links.people, person, -1)
             table = replace(table, weights=looked_up(weights, owner, weights.mean()))
         found[name] = replace(table, person=renumbered(person))
-    return table_of_people(Database(found, links, roles))
+    return table_of_people(Database(found, links, roles, tuple(unread)))
 
 
 def _summed_up(roles: Mapping[str, Roles]) -> Roles:
