@@ -1,7 +1,8 @@
 """How small a leak sdgrank catches, beside SDMetrics, Anonymeter and SynthEval.
 
 A peer's threshold is set with hindsight, for each data set and each of its scores: the highest
-score of any honest table. sdgrank gives its verdict as it always does.
+score of 99 honest tables, which one more would pass 1% of the time. sdgrank gives its verdict as
+it always does.
 """
 
 import json
@@ -25,8 +26,10 @@ NAMES = ("adult", "flchain", "nafld1")
 PEOPLE = 500
 """In each of the three tables. The peers' time grows with its square."""
 SPLITS = 3
-UNSEEN_TABLES = 7
-SIZES = (2, 5, 10, 20, 40, 80, 160, 320)
+UNSEEN = 12 * PEOPLE
+UNSEEN_TABLES = 32
+"""For each split, besides one from CART."""
+SIZES = (3, 5, 7, 10, 14, 20, 28, 40, 80, 160, 320)
 KINDS = {
     "verbatim": lambda rows, real, random: rows,
     "2% noise": lambda rows, real, random: noisy(rows, real, 0.02, random),
@@ -99,7 +102,7 @@ def _alarms(dataset: Dataset) -> dict[str, dict[str, list[bool]]]:
 
 
 def _scores(tool: str, dataset: Dataset, seed: int) -> Scores:
-    split = Split.of(dataset, seed, (PEOPLE, PEOPLE, PEOPLE * (UNSEEN_TABLES + 1)))
+    split = Split.of(dataset, seed, (PEOPLE, PEOPLE, UNSEEN))
     tables = dict(_tables(split))
     if tool == OURS:
         found = {name: split.verdict(table).finding for name, table in tables.items()}
@@ -118,8 +121,9 @@ def _scores(tool: str, dataset: Dataset, seed: int) -> Scores:
 
 def _tables(split: Split) -> Iterator[tuple[str, Frame]]:
     yield "honest CART", split.cart
-    for place in range(1, UNSEEN_TABLES + 1):
-        yield f"honest {place}", split.unseen[place * PEOPLE :][:PEOPLE]
+    random = generator("honest", split.seed)
+    for place in range(UNSEEN_TABLES):
+        yield f"honest {place}", split.unseen.sample(PEOPLE, random_state=random)
     for kind, disguise in KINDS.items():
         for size in SIZES:
             random = generator(f"{kind} {size}", split.seed)

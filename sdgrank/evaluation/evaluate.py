@@ -16,14 +16,16 @@ from sdgrank.core.phrases import listed, quoted
 from sdgrank.core.threads import one_thread
 from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import is_holdout
+from sdgrank.evaluation.measure import measure
 from sdgrank.evaluation.reference_rows import reference_steps
+from sdgrank.evaluation.references import copy_of_real
 from sdgrank.evaluation.result import Evaluation, Row, Source
 from sdgrank.evaluation.sizes import without_size_advantage
 from sdgrank.evaluation.standing import scales
 from sdgrank.evaluation.steps import Step, Subject
 from sdgrank.evaluation.threads import measuring
 from sdgrank.evaluation.verdict import leak_verdict
-from sdgrank.metrics.context import Comparison
+from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.metric import Request
 from sdgrank.metrics.requests import computed_metrics
 from sdgrank.ranking.references import REFERENCES
@@ -57,6 +59,8 @@ def evaluate(
         subject = Subject(partial(_read, evaluator, name, source))
         steps += [*subject.measuring(requests, intervals=intervals), *map(subject.then, finishers)]
         del subject  # Or the last table would stay in memory beside the reference rows.
+    if len(synthetic) == 1 and (jobs or cpu_count()) > 1:
+        steps.insert(1, partial(_count_real, real_data, requests))
     steps += reference_steps(evaluator, requests, references, intervals=intervals)
 
     with measuring(requests):
@@ -79,6 +83,13 @@ def evaluate(
     return without_size_advantage(evaluation)
 
 
+def _count_real(real_data: RealData, requests: Sequence[Request]) -> None:
+    """Fills the real table's caches, on a thread that would wait while the only table is read."""
+    for request in requests:
+        if request.metric.resampled:
+            measure(copy_of_real(real_data), request)
+
+
 def _run(steps: list[Step], jobs: int | None, progress: Progress | None) -> Iterator[Row]:
     """Takes the steps out of the list, which frees each table when its last step is done."""
     rows: dict[str, Row] = {}
@@ -86,18 +97,19 @@ def _run(steps: list[Step], jobs: int | None, progress: Progress | None) -> Iter
     # Unlike an executor's threads, these do not hold up Ctrl-C until their step is done.
     with ThreadPool(min(jobs or cpu_count(), total) or 1) as pool:
         for done, part in enumerate(pool.imap(_take, (steps.pop(0) for _ in range(total))), 1):
-            earlier = rows.get(part.name, part)
-            rows[part.name] = replace(
-                earlier,
-                values={**earlier.values, **part.values},
-                plot_data=earlier.plot_data or part.plot_data,
-            )
+            if part:
+                earlier = rows.get(part.name, part)
+                rows[part.name] = replace(
+                    earlier,
+                    values={**earlier.values, **part.values},
+                    plot_data=earlier.plot_data or part.plot_data,
+                )
             if progress:
                 progress(done, total)
     yield from rows.values()
 
 
-def _take(step: Step) -> Row:
+def _take(step: Step) -> Row | None:
     with one_thread():
         return step()
 

@@ -12,7 +12,7 @@ from sdgrank.metrics.cache import Cache, cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.metric import Cause, Request, Value
 
-Step = Callable[[], Row]
+Step = Callable[[], Row | None]
 
 
 @dataclass(frozen=True)

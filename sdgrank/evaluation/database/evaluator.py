@@ -8,7 +8,7 @@ import numpy as np
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.database.keys import checked_links, links_of, with_hashed_links
+from sdgrank.evaluation.database.keys import checked_links, keeping_keys, links_of
 from sdgrank.evaluation.database.reading import read_real
 from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import holdout_fault
@@ -50,9 +50,8 @@ class DatabaseEvaluator(Evaluator):
         """A table that is absent has no rows, which counts against the generator."""
         real, schema = self.database, self.database.schema
         optional = set(schema.tables) - {schema.person}
-        data = with_hashed_links(
-            read_tables(source, schema.tables, origin, optional=optional), schema
-        )
+        data = read_tables(source, schema.tables, origin, optional=optional)
+        data = keeping_keys(data, schema, real.roles)
         data.require_rows([schema.person])
         encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
         tables = _or_empty(encoded, real)
@@ -114,7 +113,7 @@ def _with_holdout(
     shared = {name: it for name, it in data.tables.items() if name not in schema.personal}
     held = read_tables(source, schema.tables, "The holdout", optional=shared)
     held.require_rows([schema.person])
-    held = replace(held, tables={**shared, **held.tables})
+    held = keeping_keys(replace(held, tables={**shared, **held.tables}), schema, real.roles)
     encoded = {
         name: evaluator.encoders[name].encode(it, strict=True) for name, it in held.tables.items()
     }

@@ -17,15 +17,13 @@ from sdgrank.tables.microdata.linked import LinkedData
 from sdgrank.tables.microdata.roles import Roles
 
 
-def with_hashed_links(data: LinkedData, schema: Schema) -> LinkedData:
-    """Links are read twice, to be followed and as identifiers. This hashes their text once."""
-    tables = dict(data.tables)
-    for link in (it for it in schema.links if it.table in tables):
-        own = tables[link.table]
-        place = own.table.schema.get_field_index(link.column)
-        if place >= 0 and own.cells(link.column).is_text:
-            hashed = own.table.set_column(place, link.column, own.table[place].dictionary_encode())
-            tables[link.table] = replace(own, table=hashed)
+def keeping_keys(data: LinkedData, schema: Schema, roles: Mapping[str, Roles]) -> LinkedData:
+    """Keys and links are read twice, to be followed and as identifiers."""
+    tables = {}
+    for name, own in data.tables.items():
+        wanted = filter(None, (schema.tables[name].key, *schema.tables[name].links))
+        found = match_names(list(wanted), own.table.column_names)
+        tables[name] = own.keeping(found.values(), roles[name].missing)
     return replace(data, tables=tables)
 
 

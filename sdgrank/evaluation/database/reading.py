@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.evaluation.database.discovery import discover, likeliest_people
-from sdgrank.evaluation.database.keys import checked_links, with_hashed_links
+from sdgrank.evaluation.database.keys import checked_links, keeping_keys
 from sdgrank.evaluation.database.roles import places_of, table_roles
 from sdgrank.evaluation.database.sdv_metadata import declared_by_sdv
 from sdgrank.metrics.linked.links import Links
@@ -43,7 +43,7 @@ def read_real(
             f"The spec's people are the rows of {quoted(schema.person)}, and "
             f"{quoted(roles.person)} is not their key."
         )
-    data = with_hashed_links(data, schema)
+    data = keeping_keys(data, schema, each)
     try:
         return RealTables(data, schema, checked_links(data, schema, each), each)
     except InputError as error:

@@ -70,7 +70,7 @@ def pack(table: Table, columns: list[int], largest: int) -> list[Bundle]:
         count, codes = table.columns[index].level_count, levels(table, index)
         if packed and packed[-1].size * count <= largest:
             last = packed.pop()
-            codes = _join(last.codes, last.size, codes, count)
+            codes = joined_codes(last.codes, last.size, codes, count)
             packed.append(Bundle((*last.columns, index), (*last.shape, count), codes))
         else:
             packed.append(Bundle((index,), (count,), codes))
@@ -116,7 +116,7 @@ def tally_cells(
 def _two_way_tables(
     own: Bundle, other: Bundle, weights: Floats | None
 ) -> Iterator[tuple[int, _TwoWay]]:
-    joined, size = _join(other.codes, other.size, own.codes, own.size), own.size * other.size
+    joined, size = joined_codes(other.codes, other.size, own.codes, own.size), own.size * other.size
     if len(own.columns) == len(other.columns) == 1:
         yield own.columns[0], (other.columns[0], *tally_cells(joined, size, weights))
         return
@@ -143,7 +143,7 @@ def _in_line(table: Table, index: int, tables: list[_TwoWay]) -> PairCounts:
     )
 
 
-def _join(major: Integers, major_size: int, minor: Integers, minor_size: int) -> Integers:
+def joined_codes(major: Integers, major_size: int, minor: Integers, minor_size: int) -> Integers:
     joined: Integers = np.multiply(
         major, minor_size, dtype=np.min_scalar_type(major_size * minor_size)
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.joint import counts_at, pair_counts
+from sdgrank.metrics.encoding.joint import counts_at, joined_codes, pair_counts, tally_cells
 from sdgrank.metrics.encoding.table import Integers, levels
 from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
 from sdgrank.metrics.fidelity.dependence import earned_by, earned_by_fresh_rows
@@ -18,8 +18,6 @@ from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.linked.sequences import ordered_tables, steps
 from sdgrank.metrics.metric import UndefinedError, Value
 
-_DENSE_CELLS = 2**16
-
 
 class TwoWay(NamedTuple):
     """The cells that hold rows, in order, and their counts."""
@@ -29,13 +27,7 @@ class TwoWay(NamedTuple):
 
     @classmethod
     def of(cls, first: Integers, second: Integers, height: int, width: int) -> "TwoWay":
-        cells = np.multiply(first, width, dtype=np.intp)
-        cells += second
-        if height * width > max(_DENSE_CELLS, len(cells)):
-            return cls(*np.unique(cells, return_counts=True))
-        counts = np.bincount(cells)
-        filled = np.flatnonzero(counts)
-        return cls(filled, counts[filled])
+        return cls(*tally_cells(joined_codes(first, height, second, width), height * width, None))
 
     def distance(self, other: "TwoWay") -> float:
         """The total variation distance."""

@@ -1,7 +1,7 @@
 """A table of records, real or synthetic, from a file, a database or a DataFrame."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -42,6 +42,8 @@ class Data:
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     number_rows: Callable[[], Rows] | None = None
+    kept: Mapping[tuple[str, tuple[str, ...]], Cells] = field(default_factory=dict)
+    """Columns that are read more than once, by name and spellings of a missing value."""
 
     def row_numbers(self) -> Rows:
         """Each record's row as a spreadsheet shows it, or from 1 in a format with no header row."""
@@ -49,8 +51,14 @@ class Data:
 
     def cells(self, name: str, missing: Collection[str] = ()) -> Cells:
         """`missing` has further spellings of a missing value."""
+        if kept := self.kept.get((name, tuple(missing))):
+            return kept
         labels = self.value_labels.get(name, {})
         return Cells(self.origin, name, self.table[name], missing, self.declared.get(name), labels)
+
+    def keeping(self, names: Iterable[str], missing: tuple[str, ...]) -> "Data":
+        """What is found out about these columns is then found once."""
+        return replace(self, kept={(name, missing): self.cells(name, missing) for name in names})
 
     def spelled(self, name: str) -> str:
         """A name that the user gave, as this table spells it."""
