@@ -24,3 +24,15 @@ def test_the_figures_of_synthpops_disclosure_vignette(shared):
     half = scores(real, real[::2], None, IDS, roles)
     assert half["replicated_uniques"].details["unique_in_real"] == pytest.approx(0.4838)
     assert half["disco"].details["disclosive_in_real"]["depress"] == pytest.approx(0.533)
+
+
+def test_a_synthetic_table_gets_what_synthpop_gives_it(shared):
+    """The expected values are from `disclosure()` of synthpop 1.9-2, on these two tables."""
+    real = pd.read_csv(shared / "data" / "sd2011.csv")
+    mixed = real.assign(
+        region=real.region.where(real.index % 3 > 0, real.region[::-1].values),
+        depress=real.depress.where(real.index % 2 > 0, real.depress[::-1].values),
+    )
+    roles = Roles(quasi_identifiers=("sex", "age", "region", "placesize"), sensitive=("depress",))
+    found = scores(real, pd.concat([mixed[:4000], mixed[:1000]]), None, IDS, roles)
+    assert [found[it].number for it in IDS] == pytest.approx([0.1954, 0.1946])
