@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from sdgrank.core.errors import UsageError
@@ -40,3 +41,17 @@ def as_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
     if isinstance(evaluations, Sequence) and not isinstance(evaluations, str):
         return read_evaluations(evaluations, spec)
     return read_evaluations([evaluations], spec)
+
+
+def current_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
+    """A file is refused if the evidence beside it shows that it was measured for another spec."""
+    table = as_evaluations(evaluations, spec)
+    if spec.analyses or spec.rules:
+        from sdgrank.evaluation.evidence import read_evidence
+        from sdgrank.release.reconcile import refuse_stale_values
+
+        sources = evaluations if isinstance(evaluations, list | tuple) else [evaluations]
+        files = (Path(it) for it in sources if isinstance(it, str | os.PathLike))
+        for evidence in filter(None, map(read_evidence, files)):
+            refuse_stale_values(spec, table, evidence)
+    return table

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
+from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_spec, current_evaluations
 from sdgrank.api.report import Report, frame
 from sdgrank.core.canonical import Json
 from sdgrank.core.project import EVALUATIONS, SPEC
@@ -62,5 +62,5 @@ def rank(
     """
     spec = as_spec(spec)
     purposes = () if purpose is None else (purpose,)
-    result = method.rank(spec, as_evaluations(evaluations, spec), purposes, dataset)
+    result = method.rank(spec, current_evaluations(evaluations, spec), purposes, dataset)
     return Ranking(spec, result.evaluations, result.ranked, dataset, result.purposes, result.panel)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
-from sdgrank.api.inputs import EvaluationsLike, as_evaluations
+from sdgrank.api.inputs import EvaluationsLike, current_evaluations
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import Problem, ProblemsError, SdgrankError
 from sdgrank.core.project import SPEC
@@ -88,7 +88,7 @@ def validate(
             problems += syntax_problems(checked)
         if not checked or evaluations is None:
             return ValidationResult(file, problems, checked)
-        table = rank(checked, as_evaluations(evaluations, checked)).ranked
+        table = rank(checked, current_evaluations(evaluations, checked)).ranked
         return ValidationResult(file, problems, checked, table)
     except ProblemsError as error:
         return ValidationResult(file, [*problems, *error.problems])

@@ -4,9 +4,11 @@ from dataclasses import replace
 from math import isclose
 from pathlib import Path
 
+from sdgrank.core.errors import InputError
 from sdgrank.core.files import hash_file, line_end_hint
 from sdgrank.core.phrases import listed
 from sdgrank.evaluation.result import Evaluation, Row
+from sdgrank.metrics.metric import Need
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.leak_verdict import worst_verdict
 from sdgrank.spec.canonical import definition_hashes
@@ -15,6 +17,7 @@ from sdgrank.study.results.provenance import Provenance
 
 # A spreadsheet that saves the table again keeps about this much of each value.
 _SAME_VALUE = 1e-4
+_NEEDS = {"analyses": (Need.ANALYSIS, Need.SURVIVAL_ANALYSIS), "rules": (Need.RULE,)}
 
 
 def with_evidence(
@@ -44,12 +47,21 @@ def with_evidence(
                 f"For {name}, the table differs from what was measured on {listed(differing)}."
             )
     if spec and matches and (changed := _redefined(spec, evidence)):
-        sentences.append(
-            f"The spec has changed at {listed(changed, most=4)} since the data was measured, so "
-            "these values are not about it. Run `sdgrank evaluate` or the study again."
-        )
+        sentences.append(_has_changed(changed))
     rows = tuple(row for row in evidence.rows if row.reference or row.name in matches)
     return replace(table, leaks=leaks), replace(evidence, rows=rows) if matches else None, sentences
+
+
+def refuse_stale_values(spec: Spec, table: Evaluations, evidence: Evaluation) -> None:
+    """Those that were measured for an analysis or a rule that has been edited since."""
+    changed = _redefined(spec, evidence)
+    needs = {need for it in changed for need in _NEEDS[it.partition(".")[0]]}
+    columns = {it.name for it in evidence.requests if needs & set(it.metric.needs)}
+    used = {name for name in table.values if spec.metrics[name].column in columns}
+    # The table may have been given new values by other means.
+    rows = ((at, row) for row in evidence.rows for at in _rows_of(table, row))
+    if used and any(used.isdisjoint(_differing(spec, table, at, row)) for at, row in rows):
+        raise InputError(f"{table.origin.file}: {_has_changed(changed)}")
 
 
 def with_study(
@@ -70,6 +82,13 @@ def _redefined(spec: Spec, evidence: Evaluation) -> list[str]:
     """The analyses and rules that were edited, added or removed."""
     then, now = evidence.definitions, definition_hashes(spec)
     return [] if then is None else [it for it in {**now, **then} if now.get(it) != then.get(it)]
+
+
+def _has_changed(places: list[str]) -> str:
+    return (
+        f"The spec has changed at {listed(places, most=4)} since the data was measured, so "
+        "these values are not about it. Run `sdgrank evaluate` or the study again."
+    )
 
 
 def _rows_of(table: Evaluations, row: Row) -> list[int]:

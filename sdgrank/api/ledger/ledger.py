@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sdgrank.api.arguments import Files, Names, PathLike, as_names, as_paths, whole_number
 from sdgrank.api.audit import AuditResult, audit_ledger
-from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_evaluations, as_spec
+from sdgrank.api.inputs import EvaluationsLike, SpecLike, as_spec, current_evaluations
 from sdgrank.api.ledger.reading import LedgerReader
 from sdgrank.api.ledger.results import PushResult, RecordResult
 from sdgrank.core.errors import InputError
@@ -112,7 +112,7 @@ class Ledger(LedgerReader):
                 self._warn(
                     f"{SPEC} is not recorded. Ranking under the spec of statement {position}."
                 )
-            result = rank(spec, as_evaluations(evaluations, spec), as_names(purposes))
+            result = rank(spec, current_evaluations(evaluations, spec), as_names(purposes))
             body = recording.evaluations_body(result, position, reason)
             receipt = writer.record("evaluations", body)
             fallen = releasing.excluded_releases(writer, result) if receipt.statement else []

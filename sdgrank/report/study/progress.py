@@ -36,7 +36,7 @@ def show_progress(eta: Eta) -> Iterator[Callable[[FinishedTask], None]]:
 
 def progress(eta: Eta, elapsed: float) -> str:
     left = eta.seconds_left(elapsed)
-    parts = [f"{eta.finished:,} of {eta.total:,} done"]
+    parts = [f"{eta.finished:,} of {eta.total:,} steps done"]
     parts += [f"{eta.failed:,} failed"] if eta.failed else []
     parts += [] if left is None else [f"about {duration(left)} left"]
     return ", ".join(parts)

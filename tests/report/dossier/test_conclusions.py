@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import sdgrank
+from sdgrank.core.errors import InputError
 
 SPEC = """\
 version: 2
@@ -59,3 +60,10 @@ def test_values_from_before_the_analysis_was_edited_are_called_so(folder, old, n
     (folder / "spec.yaml").write_text(SPEC.replace(old, new))
     found = [it.partition(" since")[0] for it in sdgrank.dossier().to_dict()["discrepancies"]]
     assert found == ([f"The spec has changed at {place}"] if place else [])
+    if place == "analyses.main":
+        with pytest.raises(InputError, match="The spec has changed at analyses"):
+            sdgrank.rank()
+        # Values that were measured again count, though the old evidence is still there.
+        again = sdgrank.evaluate(trial(1), {"mine": trial(0.9)}, spec="spec.yaml", **QUICK)
+        (folder / "evaluations.csv").write_text(again.to_csv())
+    assert sdgrank.rank().ranked.generators == ("mine",)
