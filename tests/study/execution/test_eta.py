@@ -10,7 +10,7 @@ from sdgrank.study.execution.task import FinishedTask, RunOutcome
 
 def test_time_left_weighs_each_generator_by_its_own_runs():
     eta = Eta(Counter({("a", "quick"): 2, ("a", "slow"): 2, ("b", "slow"): 3}))
-    assert progress(eta, 5) == "0 of 7 done"
+    assert progress(eta, 5) == "0 of 7 steps done"
     for name, outcome in [
         ("quick", RunOutcome(failure="x", seconds=2)),
         ("slow", RunOutcome(seconds=200)),
@@ -18,4 +18,4 @@ def test_time_left_weighs_each_generator_by_its_own_runs():
         eta.note(FinishedTask(SimpleNamespace(dataset="a", name=name), outcome))
     # Two workers did 202 seconds of work in 101, and 2 + 4 × 200 are left.
     assert eta.seconds_left(101) == pytest.approx(401)
-    assert progress(eta, 101) == "2 of 7 done, 1 failed, about 7 min left"
+    assert progress(eta, 101) == "2 of 7 steps done, 1 failed, about 7 min left"
