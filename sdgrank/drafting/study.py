@@ -29,7 +29,7 @@ def draft_study(source: Path | DatabaseUrl, folder: Path) -> str | None:
     else:
         if source.system == "sqlite":
             source = replace(source, location=_from(folder, Path(source.location)))
-        name, file = source.name, str(source)
+        name, file = source.name, source.without_secrets()
     return _STUDY.format(name=inline(name or "data"), file=inline(file))
 
 

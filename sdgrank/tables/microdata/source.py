@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from sdgrank.core.errors import UsageError
 
@@ -20,6 +20,8 @@ _SERVER = re.compile(
     r"(?P<host>\[[\w:.]+\]|[^@:/]*)(:(?P<port>\d+))?(/(?P<dbname>[^@:/]*))?",
     re.S,
 )
+_PLACE = ("host", "port", "dbname")
+_SECRET = re.compile("password|secret|scram", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,17 @@ class DatabaseUrl:
 
     def with_table(self, table: str) -> "DatabaseUrl":
         return replace(self, table=table, query=None)
+
+    def without_secrets(self) -> str:
+        """For a file in git. Unlike a message, it keeps the user and the settings of TLS."""
+        kept = {
+            key: value
+            for key, value in self.settings.items()
+            if not _SECRET.search(key) and not (key in _PLACE and value in self.location)
+        }
+        kept |= {"table": self.table} if self.table else {}
+        place = replace(self, table=None, query=None)
+        return f"{place}?{urlencode(kept, safe='/', quote_via=quote)}" if kept else str(place)
 
     def __str__(self) -> str:
         place = self.location if self.system == "sqlite" else f"{self.system}://{self.location}"

@@ -12,8 +12,10 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import yaml
 
 from sdgrank.core.errors import InputError, UnfinishedError, UsageError
+from sdgrank.drafting.study import draft_study
 from sdgrank.tables.microdata.data import read_data
 from sdgrank.tables.microdata.linked import read_tables
 from sdgrank.tables.microdata.source import parse_source
@@ -185,6 +187,15 @@ def test_a_url_is_shown_without_its_password(text):
     database = parse_source(text)
     assert str(database) == "postgresql://db:5432/ward?table=t"
     assert database.settings["password"] == PASSWORD not in repr(database)
+    assert database.without_secrets() == "postgresql://db:5432/ward?user=ann&table=t"
+
+
+def test_a_drafted_study_connects_as_its_user_did_but_for_the_password(tmp_path):
+    given = parse_source("postgresql://ann:pw@/ward?host=/run/db&sslmode=require&table=a%26b")
+    [dataset] = yaml.safe_load(draft_study(given, tmp_path))["datasets"].values()
+    drafted = parse_source(dataset["file"])
+    assert drafted == given
+    assert {**drafted.settings, "password": "pw"} == given.settings != drafted.settings
 
 
 @pytest.mark.parametrize("text", ["mysql://ann:{}@db/ward", "postgresql://ann:{}@db:x/a/b"])
