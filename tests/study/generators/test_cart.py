@@ -81,6 +81,22 @@ def test_a_date_that_follows_another_keeps_its_distance(made):
     assert stay.mean() == pytest.approx(5, abs=0.5)
 
 
+def test_unrelated_columns_do_not_remember_their_rows():
+    def answers(seed):
+        cells = np.random.default_rng(seed).choice(list("abcd"), (600, 6))
+        return pd.DataFrame(cells, columns=list("uvwxyz"))
+
+    def matches(rows, made):
+        return len(rows.merge(made))
+
+    kinds, members, strangers = dict.fromkeys("uvwxyz", "categorical"), 0, 0
+    for seed in range(8):
+        made = synthesise(answers(seed), seed, kinds=kinds)
+        members += matches(answers(seed), made)
+        strangers += matches(answers(100 + seed), made)
+    assert members < 1.2 * strangers
+
+
 def test_the_seed_decides_the_table(real):
     first, again, other = (synthesise(real[:200], seed) for seed in (1, 1, 2**100))
     assert first.equals(again)

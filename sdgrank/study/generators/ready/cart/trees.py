@@ -22,7 +22,7 @@ SCORED_LEVELS = 1000
 TARGET_LEVELS = 24
 TARGET_AXES = 8
 SLICE = 2
-"""A slice of a leaf has this many times the square root of the number of rows."""
+"""A slice of a leaf has at least this many times the square root of the number of rows."""
 
 
 @dataclass
@@ -132,14 +132,25 @@ class Predictors:
             features, target, self._owners[donors], self.settings.leaf, self._chance
         )
         scores = scores.reshape(len(rows), -1)
-        trend = scores @ np.linalg.eigh(scores[:count].T @ scores[:count])[1][:, -1]
-        size = max(2 * self.settings.leaf, round(SLICE * np.sqrt(count)))
+        axis = np.linalg.eigh(scores[:count].T @ scores[:count])[1][:, -1]
+        trend = scores @ axis
+        slices = _slices(trend[:count], target @ axis, design.shape[1])
+        size = max(2 * self.settings.leaf, round(count / slices))
         leaves = sliced(leaves, trend, count, size)
         return leaves[:count], leaves[count:]
 
     def _pick(self, sorted_leaves: Codes, made_leaves: Codes) -> Codes:
         first = np.searchsorted(sorted_leaves, made_leaves, "left")
         return self._chance.integers(first, np.searchsorted(sorted_leaves, made_leaves, "right"))
+
+
+def _slices(trend: Floats, values: Floats, terms: int) -> float:
+    """How many a trend deserves. Each remembers its own rows a little, so a weak one gets few.
+
+    As for the bins of a histogram, the best number grows with the cube root of the signal.
+    """
+    signal = trend @ trend / max((values - trend).var(), 1e-12) - terms
+    return float(max(min(2 * np.cbrt(signal), np.sqrt(len(trend)) / SLICE), 1))
 
 
 def _evened(ranks: Floats, groups: Codes, rare: int) -> Floats:
