@@ -43,12 +43,12 @@ TYPES = dict.fromkeys(NUMBERS, "numeric") | dict.fromkeys(["country", "team"], "
 def measure() -> Iterator[Figure]:
     if SHARED.is_dir():
         real, synthetic = (_baseball(name) for name in ("training", "synthetic"))
-        yield linked_tables(real, synthetic)
+        yield from linked_tables(real, synthetic)
         yield sequences(real, synthetic)
     yield million_rows()
 
 
-def linked_tables(real: Tables, synthetic: Tables) -> Figure:
+def linked_tables(real: Tables, synthetic: Tables) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "spec.yaml")).write_text(BASEBALL)
         spec = sdgrank.load_spec(file)
@@ -75,7 +75,16 @@ def linked_tables(real: Tables, synthetic: Tables) -> Figure:
         _agree(name, broken[name].number, theirs[name])
     took = best_time(lambda: evaluate(LIKE_QUALITY_REPORT), 5)
     work = "Baseball from DataFrames: columns, pairs, cardinality and pairs across the link"
-    return speedup(work, took, f"{PEER}, `QualityReport`", peer["seconds"], 20)
+    yield speedup(work, took, f"{PEER}, `QualityReport`", peer["seconds"], 20)
+
+    five, options = dict.fromkeys("abcde", synthetic), {"spec": spec, "types": TYPES}
+    took = best_time(
+        lambda: sdgrank.evaluate(
+            real, five, metrics=LIKE_QUALITY_REPORT, references=False, **options
+        )
+    )
+    work = "The same for five generators, each played by that one synthetic database"
+    yield speedup(work, took, PEER, _peer("five_times", real, synthetic)["seconds"], 20)
 
 
 def sequences(real: Tables, synthetic: Tables) -> Figure:

@@ -56,6 +56,10 @@ def tables(real, synthetic):
     return {"seconds": seconds, "values": values}
 
 
+def five_times(real, synthetic):
+    return {"seconds": sum(tables(real, synthetic)["seconds"] for _ in range(5))}
+
+
 def sequences(real, synthetic):
     from sdmetrics.column_pairs import InterRowMSAS, StatisticMSAS
     from sdmetrics.single_column import SequenceLengthSimilarity
@@ -75,4 +79,4 @@ if __name__ == "__main__":
         {file.stem: pd.read_parquet(file) for file in (Path(sys.argv[2]) / side).glob("*.parquet")}
         for side in ("real", "synthetic")
     ]
-    print(json.dumps({"tables": tables, "sequences": sequences}[sys.argv[1]](*sides)))
+    print(json.dumps(globals()[sys.argv[1]](*sides)))
