@@ -84,7 +84,8 @@ def _known(axis: RankedColumn, levels: Integers) -> Integers:
 
 def _nearest(axis: RankedColumn, values: Floats) -> Field:
     assert axis.numbers is not None
-    middles = axis.numbers[:-1] / 2 + axis.numbers[1:] / 2
+    # A value just halfway goes down, in whichever units rounding error has moved it.
+    middles = axis.numbers[:-1] + np.diff(axis.numbers) * 0.500001
     if len(middles) > 1000:  # A binary search is several times as fast on sorted values.
         order, levels = np.argsort(np.nan_to_num(values)), np.empty(len(values), np.intp)
         levels[order] = np.searchsorted(middles, values[order])
