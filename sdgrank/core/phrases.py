@@ -74,7 +74,7 @@ def percent(share: Fraction | float) -> str:
 def figure(number: Fraction | Decimal | float, digits: int = 4) -> str:
     """A measured value, rounded for reading. Whole digits are kept."""
     value = float(number)
-    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def ordinal(place: int) -> str:

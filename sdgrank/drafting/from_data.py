@@ -27,7 +27,7 @@ from sdgrank.spec.write import inline
 from sdgrank.tables.microdata.linked import AnySource
 from sdgrank.tables.microdata.roles import Roles, with_guesses
 
-FEWEST_PEOPLE = 20
+_FEWEST_FOR_A_DRAFT = 20
 _OUTCOME = "outcome_dependence"
 _RELATIONSHIPS = {
     "dependence": "columns",
@@ -58,10 +58,10 @@ def draft_for_data(
 ) -> str:
     evaluator = prepare(data, roles=roles)
     real_data = with_order(evaluator.real_data)
-    if (people := real_data.real.people) < FEWEST_PEOPLE:
+    if (people := real_data.real.people) < _FEWEST_FOR_A_DRAFT:
         raise InputError(
             f"{evaluator.real.origin} has {counted(people, 'person', 'people')}. "
-            f"Telling a copy from fresh rows takes at least {FEWEST_PEOPLE}."
+            f"Telling a copy from fresh rows takes at least {_FEWEST_FOR_A_DRAFT}."
         )
     if isinstance(evaluator, DatabaseEvaluator):
         analysis, rules = database_analysis(real_data, time, event), database_rules(real_data)

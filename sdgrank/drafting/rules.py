@@ -98,7 +98,9 @@ def _orders(real: Table, least: float) -> Iterator[_Rule]:
     for (first_, second_), breaking in holds.items():
         is_equal = (second_, first_) in holds
         between = (it for it in real.numeric if (first_, it) in holds and (it, second_) in holds)
-        if not is_equal and any(is_complete[it] for it in between):
+        # A column that equals either end implies nothing: its own rule would go the same way.
+        strictly = (it for it in between if not {(it, first_), (second_, it)} & holds.keys())
+        if not is_equal and any(is_complete[it] for it in strictly):
             continue
         earlier, later = real.names[first_], real.names[second_]
         word = "not before" if real.columns[first_].kind is Kind.DATE else "at least"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sdgrank.metrics.encoding.table import Column, Floats, Integers
-from sdgrank.tables.microdata.column import Mask, tally
+from sdgrank.tables.microdata.column import Mask, has_fractions, tally
 from sdgrank.tables.microdata.roles import Kind
 
 BINS = 10
@@ -29,7 +29,7 @@ def snap(values: Floats, real: Floats) -> Floats:
 
     Generators often work in single precision, and that must not hide a copied row.
     """
-    if not len(real) or not (_has_fractions(real) or _has_fractions(values)):
+    if not len(real) or not (has_fractions(real) or has_fractions(values)):
         return values
     distinct, _ = tally(values)
     nearest = real[np.searchsorted((real[:-1] + real[1:]) / 2, distinct)]
@@ -48,10 +48,6 @@ def out_of_range(values: Floats, bad: Mask, column: Column) -> Floats:
     """Put the bad rows above the real range by its width, so that every metric counts them."""
     beyond = column.high + (column.high - column.low or max(abs(column.high), 1))
     return np.where(bad, np.nan_to_num(beyond), values)
-
-
-def _has_fractions(numbers: Floats) -> bool:
-    return bool((np.floor(numbers) < numbers).any())
 
 
 def _is_noise(left: Floats, right: Floats, tolerance: float) -> Mask:

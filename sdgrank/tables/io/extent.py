@@ -35,6 +35,8 @@ def find_footer(rows: Sequence[Sequence[str]]) -> int:
         is_note = bool(cells and NOTE.match(cells[0]))
         if len(cells) > 1 and not (is_note and len(cells) < len(rows[0]) - 1):
             break
+        if cells and not is_note and re.fullmatch(r"\S*\d\S*", cells[0]):
+            break  # A number or a code alone is a record whose other cells are empty.
         if is_note or not cells:
             end = index
     return end

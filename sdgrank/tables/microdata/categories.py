@@ -61,13 +61,15 @@ def _missing_among(names: Collection[str], cells: Cells) -> set[str]:
     told = {name for name in names if name.lower() in cells.missing_spellings}
     others = set(names) - missing - told
     # Beside blank cells, or among codes such as EU and US, NA is a category.
-    if "" in missing:
-        missing = {""}
-    elif others and all(map(_CODE.fullmatch, others)):
+    are_codes = bool(others) and all(map(_CODE.fullmatch, others))
+    if "" in missing or are_codes:
         missing -= {"NA"}
     # So is N beside Y, or M beside F, whatever it means among numbers.
     if any(len(name) == 1 and name.isalpha() for name in others):
         told = {name for name in told if len(name) > 1 or not name.isalpha()}
+    # And so is no beside yes, or NO beside SE.
+    if are_codes or "yes" in map(str.lower, others):
+        told = {name for name in told if name.lower() != "no"}
     return missing | told
 
 

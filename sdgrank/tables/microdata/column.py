@@ -172,6 +172,10 @@ def floats_where(text: pa.StringArray, readable: Mask) -> Floats:
     return numbers
 
 
+def has_fractions(values: Floats) -> bool:
+    return bool((np.floor(values) < values).any())
+
+
 def tally(values: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The distinct numbers in order, and how often each occurs."""
     ordered = np.sort(values)

@@ -22,6 +22,7 @@ _DURATION = (
     r"|(2[4-9]|[3-9]\d|\d{3,}):\d\d:\d\d(\.\d+)?"
 )
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_NO_DATE = r"-?(0+|9+)(\.0)?"
 _SAMPLE = 2000
 
 
@@ -75,6 +76,10 @@ def read_dates(
                 f"{cells.place}: {quoted(formats)} is no date format. Use the codes of strptime, "
                 "as in %d.%m.%Y %H:%M."
             ) from None
+        if parsed.unread is not None:
+            # As a spelling of `missing`, such a number would blank it in every other column too.
+            unread = parsed.unread & ~matches(text, _NO_DATE)
+            parsed = replace(parsed, unread=unread if unread.any() else None)
         shown = None if formats == dates.ISO else formats
         return replace(parsed, format=shown, latest_year=year if "%y" in formats else None)
 

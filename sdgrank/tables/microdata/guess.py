@@ -5,14 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdgrank.core.errors import InputError
 from sdgrank.tables.io.missing import MISSING_MARKERS
 from sdgrank.tables.microdata import identifiers
-from sdgrank.tables.microdata.column import Cells, Declared, Floats, Parsed, matches, tally
+from sdgrank.tables.microdata.column import (
+    Cells,
+    Declared,
+    Floats,
+    Parsed,
+    has_fractions,
+    matches,
+    tally,
+)
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.dates import (
     may_be_dates,
@@ -100,11 +107,12 @@ class Guess:
             return None
         parsed = read_numbers(cells, self._data)
         distinct, counts = tally(parsed.values)
-        is_whole = bool((distinct == np.floor(distinct)).all())
-        if is_whole and (dated := self._as_digit_dates(distinct)):
+        is_whole = not has_fractions(distinct)
+        if is_whole and (dated := self._as_digit_dates(distinct[distinct != 0])):
             return dated
         if _are_codes(cells, distinct):
-            return self._as_words("codes, kept as written")
+            dated = self._as_times() if parsed.unread is not None else None
+            return dated or self._as_words("codes, kept as written")
         if parsed.unread is not None:
             is_code = matches(cells.distinct.filter(parsed.unread), r"[a-z]\d\d.*").all()
             if is_code or hint_in(cells.name):

@@ -25,7 +25,7 @@ from sdgrank.tables.microdata.names import Hint, hint_in
 
 FEW = 20
 """Up to this many values, words are categories, and whole numbers in a target are classes."""
-_FEWEST_PEOPLE = 5
+_FEWEST_KEYS = 5
 _MOST_ROWS_A_KEY = 50
 _KEYS_COMPARED = 500
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGNORECASE)
@@ -116,7 +116,7 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
     if hint is Hint.NAME and distinct > 2:
         return Sign(ITS_NAME, is_key=False, is_new=distinct < rows)
     is_varied = distinct == rows > 1 or distinct > max(FEW, rows / 10)
-    if (hint is Hint.PERSON_KEY and distinct > _FEWEST_PEOPLE) or (hint and is_varied):
+    if (hint is Hint.PERSON_KEY and distinct > _FEWEST_KEYS) or (hint and is_varied):
         is_new = distinct < rows or hint is Hint.ROW
         return Sign(ITS_NAME, hint not in (Hint.LABEL, Hint.ROW), is_new=is_new)
     return None

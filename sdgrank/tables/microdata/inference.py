@@ -15,12 +15,13 @@ from sdgrank.tables.microdata.identifiers import has_traits
 from sdgrank.tables.microdata.names import Hint, hint_in
 from sdgrank.tables.microdata.roles import (
     AS_TOLD,
-    NUMBERS,
     Kind,
     Roles,
     Typing,
 )
 from sdgrank.tables.microdata.values import kind_of_format, read_values
+
+_ONE_A_PERSON = "one number a person; make it an identifier if it is one"
 
 
 class Faults:
@@ -125,7 +126,7 @@ def _with_person(readings: list[TypedColumn], data: Data, roles: Roles) -> list[
     for reading in readings:
         name = reading.typing.name
         if name in measured:
-            reading = TypedColumn(Typing(name, Kind.NUMERIC, NUMBERS), reading.numbers)
+            reading = TypedColumn(Typing(name, Kind.NUMERIC, _ONE_A_PERSON), reading.numbers)
         elif not reading.typing.kind.measured:
             is_key = reading.typing.is_key or name == person
             typing = replace(reading.typing, is_key=is_key, is_person=name == person)

@@ -18,6 +18,7 @@ from sdgrank.tables.microdata.column import (
     Parsed,
     as_numpy,
     floats_where,
+    has_fractions,
     matches,
 )
 from sdgrank.tables.microdata.data import Data
@@ -121,7 +122,10 @@ def _cast(cells: Cells) -> Floats | None:
         return text.cast(pa.float64())
 
     with suppress(pa.ArrowInvalid):
-        return np.concatenate([as_numpy(cast(chunk)) for chunk in cells.array.chunks])
+        values = np.concatenate([as_numpy(cast(chunk)) for chunk in cells.array.chunks])
+        # Below whole numbers, as in a sorted column, 1.234 may be a thousand and more.
+        if numbers.decimal_marks(head) or not has_fractions(values):
+            return values
     return None
 
 

@@ -20,7 +20,6 @@ _SERVER = re.compile(
     r"(?P<host>\[[\w:.]+\]|[^@:/]*)(:(?P<port>\d+))?(/(?P<dbname>[^@:/]*))?",
     re.S,
 )
-_PLACE = ("host", "port", "dbname")
 _SECRET = re.compile("password|secret|scram", re.I)
 
 
@@ -46,10 +45,12 @@ class DatabaseUrl:
 
     def without_secrets(self) -> str:
         """For a file in git. Unlike a message, it keeps the user and the settings of TLS."""
+        server = _SERVER.fullmatch(self.location)
+        in_url = dict(_given(server)) if server else {}
         kept = {
             key: value
             for key, value in self.settings.items()
-            if not _SECRET.search(key) and not (key in _PLACE and value in self.location)
+            if not _SECRET.search(key) and value != in_url.get(key)
         }
         kept |= {"table": self.table} if self.table else {}
         place = replace(self, table=None, query=None)

@@ -13,8 +13,9 @@ from sdgrank.tables.scores.cells import NumberReader
 from sdgrank.tables.scores.grid import Grid, ScoresSource, read_grids
 from sdgrank.tables.scores.layout import Layout
 from sdgrank.tables.scores.sheet import Sheet, folded, read_sheet, tidy
+from sdgrank.tables.scores.vocabulary import USUAL_HEADERS
 
-_GENERATOR = ("generator", "model", "method", "name")
+_GENERATOR = (*USUAL_HEADERS["generator"], "name")
 _RANK = ("rank", "place", "position", "ranking", "truth")
 _LAYOUTS = (
     "Give the columns `generator` and `rank`, and `purpose` if the ranking differs by purpose; "

@@ -64,7 +64,9 @@ def _remarks(layout: Layout, labeller: Labeller, names: Collection[str]) -> Mapp
     for block in blocks:
         for name, texts in block.texts.items():
             for at, (label, text) in enumerate(zip(block.labels, texts, strict=True)):
-                if not is_missing(text):
+                # A long table repeats the verdict on each line, and none may undo a leak.
+                earlier = rows.get(label, {}).get(name, ("",))[0]
+                if not is_missing(text) and folded(earlier) != Finding.FOUND:
                     rows.setdefault(label, {})[name] = tidy(text), block.place(at, name)
     return rows
 

@@ -191,7 +191,7 @@ def test_a_url_is_shown_without_its_password(text):
 
 
 def test_a_drafted_study_connects_as_its_user_did_but_for_the_password(tmp_path):
-    given = parse_source("postgresql://ann:pw@/ward?host=/run/db&sslmode=require&table=a%26b")
+    given = parse_source("postgresql://ann:pw@/warddb?host=db&sslmode=require&table=a%26b")
     [dataset] = yaml.safe_load(draft_study(given, tmp_path))["datasets"].values()
     drafted = parse_source(dataset["file"])
     assert drafted == given
