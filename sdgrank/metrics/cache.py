@@ -37,7 +37,7 @@ Arguments = ParamSpec("Arguments")
 def cached(
     function: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """Keep a function's result on its first argument: a `Table`, `RealData` or `Comparison`.
+    """Keep a function's result in the `cache` of its first argument, such as a `Table`.
 
     The other arguments must be hashable. Callers must not change the result.
     """

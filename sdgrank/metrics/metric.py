@@ -196,5 +196,5 @@ class Request:
     @property
     def meaning(self) -> str:
         """The metric's, unless an option narrows it to one column."""
-        column = self.options.get("column")
+        column = self.options.get("column") if self.metric.id == "dependence" else None
         return f"What predicts {column}" if column else self.metric.meaning

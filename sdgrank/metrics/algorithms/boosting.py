@@ -66,7 +66,8 @@ class _Forest(NamedTuple):
     """Trees in the form of QuickScorer (Lucchese et al. 2015), which follows no branches."""
 
     reachable: Indices
-    """By column, bin and tree, a bit for each leaf that allows it. One allows a whole row."""
+    """By column, bin and tree, a bit for each leaf that allows it. Exactly one leaf of a tree
+    allows all of a row's bins."""
     steps: Floats
     """By tree and leaf, what it adds to the log odds."""
 

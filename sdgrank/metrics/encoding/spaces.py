@@ -94,9 +94,9 @@ def _standard_index(real: Table) -> Index:
     return Index(geometry, _standard_points(real, real))
 
 
-def euclidean_nearest(queries: Table, real: Table, k: int = 1) -> Floats:
+def euclidean_nearest(queries: Table, real: Table) -> Floats:
     """Distances to real rows, with categories and missingness one-hot, all standardised."""
-    squares = _standard_index(real).nearest(_standard_points(queries, real), k).distances
+    squares = _standard_index(real).nearest(_standard_points(queries, real)).distances
     for index in sorted(set(real.numeric) - set(_standard(real).with_missing)):
         squares += np.isnan(queries.values[index])[:, None]  # It differs from all real rows alike.
     return np.sqrt(squares)

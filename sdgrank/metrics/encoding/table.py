@@ -59,7 +59,7 @@ class Table:
     columns: tuple[Column, ...]
     values: tuple[NDArray[Any], ...]
     withheld: Mapping[str, pa.Array] = field(default_factory=dict)
-    """The columns that only leak tests and rules may see, as trimmed text with nulls: identifiers,
+    """The columns whose fidelity is not measured, as trimmed text with nulls: identifiers,
     free text, ignored columns, and any that the real table lacks."""
     unseen: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By column, the labels of the codes above the real table's."""

@@ -1,14 +1,13 @@
 """The groups of people among whom the most are exposed. No group is of fewer than ten."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
-from sdgrank.metrics.encoding.rounding import round_edges
+from sdgrank.metrics.encoding.rounding import number_text, round_dates, round_edges
 from sdgrank.metrics.encoding.table import Integers, Table, levels, person_of
 from sdgrank.metrics.privacy.people import holders
 from sdgrank.tables.microdata.roles import Kind
@@ -24,8 +23,6 @@ def most_exposed(real: Table, people: Integers) -> list[dict[str, Any]]:
     person, is_exposed = person_of(real), np.zeros(real.people, bool)
     is_exposed[people] = True
     rows, total, found = np.flatnonzero(is_exposed[person]), int(is_exposed.sum()), []
-    if total * _TIMES_THE_REST > real.people + total:
-        return []
     for column, names, codes in _groupings(real):
         sizes = holders(codes, person, len(names))
         exposed = holders(codes[rows], person[rows], len(names))
@@ -50,16 +47,13 @@ def _groupings(real: Table) -> Iterator[tuple[str, list[str], Integers]]:
             present = values[~np.isnan(values)]
             low, high = np.quantile(present, [0.01, 0.99])
             if high > low:
-                cuts = round_edges(low, high, _BINS, whole=not (present % 1).any())
-                ends = [_written(cut, column.kind) for cut in cuts]
+                if column.kind is Kind.DATE:
+                    cuts, ends = round_dates(low, high, _BINS)
+                else:
+                    cuts = round_edges(low, high, _BINS, whole=not (present % 1).any())
+                    ends = tuple(map(number_text, cuts))
                 if ends:
                     inner = [f"{a} to under {b}" for a, b in pairwise(ends)]
                     names = ["missing", f"under {ends[0]}", *inner, f"{ends[-1]} or more"]
                     codes = np.searchsorted(cuts, values, "right") + 1
                     yield column.name, names, np.where(np.isnan(values), 0, codes)
-
-
-def _written(cut: float, kind: Kind) -> str:
-    if kind is Kind.DATE:
-        return (datetime.fromtimestamp(0, UTC) + timedelta(seconds=cut)).date().isoformat()
-    return f"{cut:,.15g}"

@@ -46,6 +46,8 @@ class Leak(NamedTuple):
     synthetic_rows: Integers
     is_testable: bool = True
     """False if all the values reappear, and are still too few to rule chance out."""
+    by_chance: int = 0
+    """The other values that reappear."""
 
 
 def leaked_identifiers(comparison: Comparison) -> Value:
@@ -58,8 +60,7 @@ def leaked_identifiers(comparison: Comparison) -> Value:
     if counts:
         worst = max(found, key=lambda leak: leak.values)
         people = np.unique(person_of(comparison.real)[worst.real_rows])
-        by_chance = len(np.unique(worst.synthetic_rows)) - worst.values
-        details["exposed"] = max(len(people) - by_chance, 1)
+        details["exposed"] = max(len(people) - worst.by_chance, 1)
         details["groups"] = most_exposed(comparison.real, people)
     return Value(sum(counts.values()), details)
 
@@ -118,9 +119,8 @@ def _leak(
         by_chance, is_testable = max(by_chance, from_list), is_testable or from_list > 0
     real_rows = np.flatnonzero(np.append(is_hit, False)[own.of_cell])
     count = max(math.ceil(hits - by_chance), 0)
-    return Leak(
-        name, count, real_rows, theirs.first_rows(places[own.of_cell[real_rows]]), is_testable
-    )
+    their_rows = theirs.first_rows(places[own.of_cell[real_rows]])
+    return Leak(name, count, real_rows, their_rows, is_testable, hits - count)
 
 
 def _drawn_from_list(

@@ -82,5 +82,6 @@ def _bands(links: Linkage, field: Field, pairs: Pairs) -> Integers:
 def _bands_of_copies(field: Field) -> Floats:
     shares = field.axis.rows / len(field.axis.levels)
     changed = _REDRAWN * (1 - shares @ shares)
-    within = _BANDS * (2 - _BANDS) if field.axis.is_measurement else _BANDS // 1
+    # Categories that differ are always far.
+    within = _BANDS * (2 - _BANDS) if field.axis.is_measurement else np.where(_BANDS < 1, 0.0, 1.0)
     return np.append(1 - changed, changed * np.diff(within, prepend=0))

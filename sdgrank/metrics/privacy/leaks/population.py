@@ -1,6 +1,5 @@
 """The real people, members and holdout together, as ranks that do not show who is which."""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +11,7 @@ from sdgrank.metrics.algorithms.neighbours.geometry import Singles
 from sdgrank.metrics.cache import Cache, cached
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.table import Floats, Integers, Table, person_of
+from sdgrank.metrics.privacy.leaks.bounds import sampling_margin
 from sdgrank.metrics.privacy.leaks.text import (
     as_numbers,
     dictionary,
@@ -149,7 +149,7 @@ def drifted(everyone: Population) -> frozenset[str]:
         return frozenset()
     names, size = attributes(everyone), len(everyone.tables[0])
     spread = 1 / everyone.members + 1 / everyone.strangers
-    limit = math.sqrt(math.log(2 * max(len(names), 1) / _DRIFT_LEVEL) / 2 * spread)
+    limit = sampling_margin(spread, _DRIFT_LEVEL / (2 * max(len(names), 1)))
     # Each person weighs the same, however many rows they have.
     weights = 1 / np.bincount(everyone.person)[everyone.person]
     weights[:size] /= everyone.members

@@ -16,7 +16,7 @@ SECONDS_A_YEAR = 365.25 * 86_400
 
 
 class ColumnError(InputError):
-    """A column that cannot play its part in an analysis or a rule."""
+    """A column that cannot play its part in an analysis."""
 
     def __init__(self, message: str, code: str = "column-type") -> None:
         super().__init__(message)

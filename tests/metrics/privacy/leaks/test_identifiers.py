@@ -146,3 +146,9 @@ def test_an_identifier_is_found_wherever_it_stands(place):
     own, other = identifiers(0), identifiers(1)
     assert found(own) > 150
     assert found(other) == 0
+
+
+def test_texts_that_each_quote_several_values_expose_no_more_people_than_there_are():
+    keys = uuids(np.random.default_rng(0))
+    notes = [" ".join(keys[at : at + 3]) or None for at in range(0, 3 * ROWS, 3)]
+    assert 0.9 * ROWS < leaked(keys, notes).details["exposed"] <= ROWS
