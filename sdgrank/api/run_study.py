@@ -101,4 +101,4 @@ def run_study(
         warnings.warn(" ".join(sentences), stacklevel=2)
     for caution in formats.cautions(summary):
         warnings.warn(caution, stacklevel=2)
-    return StudyResult(options, summary, summary.runs - agenda.runs, scores, released)
+    return StudyResult(options, summary, agenda.reused, scores, released)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.outputs import check_destination, write_output
+from sdgrank.core.versions import check_format
 from sdgrank.evaluation.document import FORMAT, from_document, to_document
 from sdgrank.evaluation.result import Evaluation
 
@@ -27,6 +28,7 @@ def read_evidence(table: Path) -> Evaluation | None:
         return None
     try:
         document = json.loads(file.read_bytes())
+        check_format(document["format"], FORMAT)
         if document["format"] == FORMAT:
             return from_document(document)
     except (AttributeError, LookupError, TypeError, ValueError):

@@ -65,7 +65,8 @@ def with_declared(wanted: Sequence[Request], spec: Spec, own: Sequence[str]) -> 
 
 
 def _with(wanted: Sequence[Request], ids: Sequence[str]) -> tuple[Request, ...]:
-    taken = {name for it in wanted for name in (it.name.casefold(), it.metric.id)}
+    # A request for one table of a database does not stand for the whole.
+    taken = {it.name.casefold() for it in wanted} | {it.metric.id for it in wanted if not it.table}
     return (*wanted, *requests(it for it in ids if it not in taken))
 
 

@@ -50,7 +50,7 @@ def reference_steps(
 def _is_wanted(real_data: RealData, row: str, request: Request) -> bool:
     """On a large table, a slow metric is measured only for the rows that its scale rests on."""
     metric, spec = request.metric, real_data.spec
-    if spec and row in _rows_named(spec, request.name):
+    if spec and row in rows_named(spec, request.name):
         return True
     if row == INDEPENDENT and metric.family is Family.PRIVACY:
         return False
@@ -60,7 +60,7 @@ def _is_wanted(real_data: RealData, row: str, request: Request) -> bool:
     return is_quick or is_anchor or not is_optional
 
 
-def _rows_named(spec: Spec, column: str) -> Iterator[object]:
+def rows_named(spec: Spec, column: str) -> Iterator[object]:
     """As an anchor of this column's metric, or as the row to beat on it."""
     for name, entry in spec.metrics.items():
         if entry.column == column:

@@ -10,9 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import sdgrank
+from sdgrank.evaluation.reference_rows import rows_named
 from sdgrank.metrics.custom.decorator import CustomMetric
 from sdgrank.metrics.metric import Family
-from sdgrank.spec.model import Points
+from sdgrank.spec.model import Points, Spec
 from sdgrank.study.config.model import Generator
 from sdgrank.study.data.datasets import Dataset
 from sdgrank.study.execution.task import Measuring
@@ -42,7 +43,7 @@ def rows_key(dataset: Dataset, seed: int) -> str:
         dataset.name,
         dataset.source.sha256,
         [asdict(it) for it in dataset.typing],
-        {name: [asdict(it.roles), it.hidden] for name, it in dataset.tables.items()},
+        {name: [asdict(it.roles), it.hidden, it.blanked] for name, it in dataset.tables.items()},
         dataset.stand_ins,
         [asdict(it) for it in dataset.spec.database.values()] if dataset.spec else [],
         dataset.units.column,
@@ -67,6 +68,15 @@ def measuring_key(measuring: Measuring, dataset: Dataset, plugins: Sequence[Fing
         [it.metric.code.digest for it in requests if isinstance(it.metric, CustomMetric)],
         [[it.files, it.installed] for it in plugins],
     )
+
+
+def reference_key(data: str, split: int, measuring: Measuring, spec: Spec | None) -> str:
+    """Some metrics are measured for a reference row only if the spec names that row."""
+    named = [
+        [row for row in rows_named(spec, it.name) if isinstance(row, str)] if spec else []
+        for it in measuring.requests
+    ]
+    return digest(data, split, named)
 
 
 def generator_key(generator: Generator, found: Fingerprint, secret: bytes) -> str:

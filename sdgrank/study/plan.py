@@ -76,7 +76,7 @@ class Plan:
                     seed = self._seed(it, rows, split, repeat)
                     yield task(key, generator=it, repeat=repeat, seed=seed, charts=charts)
                 if protocol.references:
-                    yield task(keys.digest(data, split))
+                    yield task(keys.reference_key(data, split, self.measuring, dataset.spec))
 
     def inputs(self) -> Iterator[Path]:
         """The files that the study reads."""

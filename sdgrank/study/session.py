@@ -78,6 +78,8 @@ class Session:
                     self._refuse_edited(finished.task)
                     # The same file keeps its stored cost, so that the table does not change.
                     if not finished.is_unchanged:
+                        if finished.task.known_sha256:  # Storing it would lose the table's result.
+                            _guard_table(self.plan, None, self.options)
                         self.store.put(finished.task.key, finished.outcome)
                     eta.note(finished)
                     tell(finished)

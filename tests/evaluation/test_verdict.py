@@ -3,10 +3,12 @@ import pytest
 
 from sdgrank.evaluation.evaluate import evaluate
 from sdgrank.evaluation.evaluator import prepare
+from sdgrank.evaluation.plan import with_leak_tests
 from sdgrank.evaluation.verdict import leak_verdict
 from sdgrank.metrics.metric import Value
-from sdgrank.metrics.requests import requests
+from sdgrank.metrics.requests import request, requests
 from sdgrank.ranking.leak_verdict import Finding
+from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.privacy.tables import answers, people
 
 TESTS = requests(["copied_people", "membership_advantage", "leaked_identifiers"])
@@ -66,3 +68,8 @@ def test_an_advantage_is_a_leak_only_past_the_bound_of_a_public_release(advantag
     found = leak_verdict(values, TESTS)
     assert found.finding == finding
     assert ("faint trace" in found.detail) == (finding == "none found")
+
+
+def test_a_leak_test_of_one_table_does_not_replace_that_of_the_database():
+    narrow = request("visits_copied", "copied_people", {"table": "visits"})
+    assert "copied_people" in [it.name for it in with_leak_tests([narrow], Roles())]

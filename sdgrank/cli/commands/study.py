@@ -110,11 +110,10 @@ def command(
             tell(terminal.indented(*plan_text.reuse(plan, agenda), ""))
             summary = session.run(agenda, show_progress)
         released = session.released()
-    reused = plan.study.run_count - agenda.runs
     fetched = release if agenda.runs == len(agenda.for_files) and not force else None
     output.write(
         text=lambda: text.verdict_of(fetched, summary) if fetched else text.results(summary),
-        json=lambda: json_text(formats.to_document(summary, chosen, reused, released)),
+        json=lambda: json_text(formats.to_document(summary, chosen, agenda.reused, released)),
         markdown=lambda: blocks.to_markdown(text.sections(summary)),
     )
     for line in text.closing(summary, chosen, released):

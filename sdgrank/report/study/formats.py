@@ -49,7 +49,7 @@ def plan_document(plan: Plan, agenda: Agenda) -> dict[str, Any]:
     return {
         "format": "sdgrank-study-plan/1",
         "runs": study.run_count,
-        "reused": study.run_count - agenda.runs,
+        "reused": agenda.reused,
         "protocol": {**vars(study.protocol), "holdout": float(study.protocol.holdout)},
         "metrics": [request.name for request in plan.requests],
         "datasets": {

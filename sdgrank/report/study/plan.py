@@ -45,7 +45,7 @@ def trying(trials: Sequence[Task]) -> str:
 
 
 def reuse(plan: Plan, agenda: Agenda) -> Iterator[str]:
-    if reused := plan.study.run_count - agenda.runs:
+    if reused := agenda.reused:
         yield (
             f"Reusing {counted(reused, 'result')} whose data, program, settings, seed and "
             "libraries match. --fresh runs everything again."

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from sdgrank.core.phrases import listed, nearest, quoted
-from sdgrank.ranking.leak_verdict import COLUMNS
-from sdgrank.ranking.references import COPY, FRESH, INDEPENDENT
+from sdgrank.evaluation.scores import REMARKS
+from sdgrank.ranking.evaluations import Label
+from sdgrank.ranking.references import REFERENCES
 from sdgrank.spec.fault import Fault, KeyPath, dotted
 from sdgrank.spec.model import Spec
 from sdgrank.study.config.model import MOST_RUNS, PLACEHOLDERS, Generator, Study
 from sdgrank.study.generators.catalogue import CONTROLS
 
-LABELS = ("generator", "dataset", "run", "reference", "sha256", "undefined", "made_by", *COLUMNS)
+LABELS = (*Label._fields, *REMARKS)
 
 
 def faults(study: Study) -> Iterator[Fault]:
@@ -54,7 +55,7 @@ _FROM_THE_FOLDER = "Paths start from the study file's folder."
 
 
 def _generator_faults(generator: Generator, path: KeyPath) -> Iterator[Fault]:
-    if generator.name in (COPY, FRESH, INDEPENDENT):
+    if generator.name in REFERENCES:
         yield Fault(path, "reserved-name", f"{quoted(generator.name)} names a reference row.")
     if bool(generator.command) == bool(generator.builtin):
         both = ", not both" if generator.command else ""

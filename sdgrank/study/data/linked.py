@@ -28,6 +28,9 @@ def load_linked(entry: DatasetEntry, protocol: Protocol, spec: Spec | None) -> L
     spec = replace(spec or Spec({}, {}), database=schema.tables)
     whole = prepare_database(data.tables, None, entry.roles, protocol.seed, spec, ALPHA)
     database, passed_on = whole.database, _passed_on(entry.pass_on, data)
+    # A link that is measured keeps its real codes, so its parent's key must too.
+    for link in (it for it in schema.links if it.column in database.tables[it.table].names):
+        passed_on[link.parent].add(schema.tables[link.parent].key or "")
     tables = {
         name: plain_table(
             data.tables[name],

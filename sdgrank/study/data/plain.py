@@ -36,6 +36,8 @@ class PlainTable:
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
     hidden: tuple[str, ...] = ()
     """Columns that the metrics get and generators do not."""
+    blanked: tuple[str, ...] = ()
+    """The spellings of a missing value that the source was read with."""
 
     @property
     def given(self) -> dict[str, str]:
@@ -69,7 +71,7 @@ def plain_table(
         types[it.name] = str(Kind.IDENTIFIER if it.kind is Kind.IGNORED else it.kind)
     plain = replace(roles, ignore=(), types=types, missing=(), formats={}, latest_year={})
     labels = {name: it for name, it in data.value_labels.items() if name in measured}
-    return PlainTable(columns, plain, labels)
+    return PlainTable(columns, plain, labels, blanked=roles.missing)
 
 
 def _plain(cells: Cells, column: Column, values: NDArray[Any]) -> pa.Array:

@@ -20,6 +20,8 @@ class Agenda:
     pending: Counter[DatasetAndGenerator]
     runs: int
     """How many of them run a generator."""
+    reused: int
+    """How many other runs the study has."""
     for_files: Mapping[str, str | None]
     """By key, the file's hash of each that has a result, and runs only so that its file is kept."""
     failures_left: int
@@ -46,7 +48,9 @@ def make_agenda(plan: Plan, store: ResultStore, keep: Keep, *, fresh: bool, retr
         chosen.append(must_run)
         pending[task.dataset, task.name] += must_run
         runs += must_run and task.generator is not None
-    return Agenda(bytes(chosen), pending, runs, for_files, failures_left)
+    return Agenda(
+        bytes(chosen), pending, runs, plan.study.run_count - runs, for_files, failures_left
+    )
 
 
 def trial_runs(plan: Plan, store: ResultStore, keep: Keep) -> list[Task]:

@@ -103,3 +103,9 @@ def test_cart_makes_histories_from_one_table(run):
     assert (people["sex"].nunique() == 1).all()
     # The real correlation is 400 / 416.
     assert made["pressure"].corr(people["pressure"].shift()) > 0.85
+
+
+def test_a_link_that_is_measured_keeps_its_codes_and_its_parents(folder):
+    split = first_split({**HOSPITAL, "types": {"doses.drug": "categorical"}})
+    train = frames(split.train)
+    assert set(train["doses"]["drug"]) == set(train["drugs"]["code"]) == {"D1", "D2", "D3", "D4"}

@@ -99,3 +99,11 @@ def test_each_guess_is_shown_until_it_is_settled(run):
     kinds = ["identifier", "numeric", "numeric", "categorical", "categorical"]
     write_study_2(COPY, {"types": dict(zip(next(patients()), kinds, strict=True))})
     assert "guess" not in run("study", "--force").said
+
+
+def test_no_result_is_reused_once_a_value_is_declared_missing(run):
+    settled = {"types": {"age": "numeric"}}
+    write_study_2(COPY, settled)
+    age = handed_over(run)["age"][0]
+    write_study_2(COPY, {**settled, "missing": [age]})
+    assert age not in set(handed_over(run)["age"])

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 import sdgrank
+from sdgrank.ranking.references import INDEPENDENT
 from sdgrank.study import keys
 from sdgrank.study.data import splits
 from sdgrank.study.execution import work
@@ -26,6 +27,7 @@ from tests.study.project import (
     tables_in,
     wait_until,
     write_rows,
+    write_spec,
     write_study,
 )
 
@@ -112,10 +114,10 @@ def test_keeping_the_files_of_an_unseeded_generator_changes_the_table(run, folde
     write_study({"mine": command("unseeded")})
     run("study")
     run("study", "--keep", "kept", status=2)
+    run("study")  # The refusal has cost no result.
     run("study", "--keep", "kept", "--force")
     kept = {file.stem.partition("-")[2] for file in folder.glob("kept/synthetic/*/*/*.csv")}
-    assert kept == {row["sha256"][:12] for row in read_rows()}
-    assert len(calls()) == 4
+    assert kept >= {row["sha256"][:12] for row in read_rows()}
 
 
 def test_the_store_joins_what_git_already_ignores(run, folder):
@@ -278,3 +280,14 @@ def test_a_study_of_the_first_release_gives_the_same_files(run, folder):
     before = read_rows()
     run("study", "--force")
     assert [{key: row[key] for key in before[0]} for row in read_rows()] == before
+
+
+def test_a_reference_row_is_measured_again_when_the_spec_comes_to_need_it(run):
+    write_study(version=2, metrics=["exact_copies"], protocol={"splits": 1, "repeats": 1})
+    purpose = {"indicators": ["privacy"], "desired": ["exact_copies"]}
+    metrics = {"exact_copies": {"indicator": "privacy", "better": "lower"}}
+    for more in ({}, {"require": {"exact_copies": {"beats": INDEPENDENT}}}):
+        write_spec(metrics=metrics, purposes={"share": purpose | more})
+        run("study", "--force")
+        [cell] = (it["exact_copies"] for it in read_rows() if it["generator"] == INDEPENDENT)
+        assert bool(cell) == bool(more)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sdgrank.study.generators.ready.cart.numbers import Smoother
 from sdgrank.study.generators.ready.main import generate
 
 ROWS = 2000
@@ -124,3 +125,9 @@ def test_a_cox_model_on_flchain_keeps_its_hazard_ratios(shared):
     real = pd.read_csv(shared / "data/clinical/flchain.csv")
     made = synthesise(real, kinds=dict.fromkeys(["sex", "mgus", "death", "chapter"], "categorical"))
     assert np.exp(log_ratios(made)) == pytest.approx(np.exp(log_ratios(real)), rel=0.12)
+
+
+def test_one_persons_many_rows_do_not_make_their_value_common():
+    values = np.append(np.random.default_rng(0).normal(75, 10, 300).round(2), [213.47] * 20)
+    smoother = Smoother(values, np.ones(len(np.unique(values)), np.intp), rare=5)
+    assert smoother.high < 150

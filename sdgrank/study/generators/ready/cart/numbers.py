@@ -25,11 +25,13 @@ class Smoother:
     def __init__(self, values: Floats, people: NDArray[np.intp], rare: int) -> None:
         """`people` says how many have each distinct value."""
         distinct, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-        self.is_mass = _point_masses(people, rare)[inverse]
-        others = np.sort(values[~self.is_mass])
+        is_mass = _point_masses(people, rare)
+        self.is_mass = is_mass[inverse]
+        # Once for each person, or one person's many rows would make their own value the mean.
+        others = np.repeat(distinct[~is_mass], people[~is_mass])
         if len(others) < rare:
             # Too few to hide among themselves, so they are smoothed with all the rest.
-            others = np.sort(values)
+            others = np.repeat(distinct, people)
         self._sorted, self._rare = others, rare
         self._knots, self._means = _knots(others, rare)
         self._decimals, self._digits = _precision(distinct, counts)
