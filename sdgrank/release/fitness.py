@@ -134,7 +134,7 @@ def _concerns(
         Concern.MOSTLY_UNMEASURED: missing >= _HALF,
         Concern.TOLERATED_LEAK: finding is Finding.FOUND and is_tolerated,
         Concern.UNMEASURED: 0 < missing < _HALF,
-        Concern.NO_SKILL: lacks_skill(outcome, [name]),
+        Concern.NO_SKILL: missing < _HALF and lacks_skill(outcome, [name]),
         Concern.REVERSED: _reverses_an_effect(project, outcome, name),
         Concern.WEAK: not missing and is_weak(outcome, place.score),
         Concern.LITTLE_EVIDENCE: outcome.weight_share(_level(outcome)) >= _HALF,

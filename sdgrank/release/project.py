@@ -56,7 +56,13 @@ class Project:
         """Of every generator, and of any other that a release names."""
         known = {name: row.leak for name, row in self.rows.items()}
         known |= self.table.leak_verdicts if self.table else {}
-        released = {it.generator: it.leak for it in self.releases}
+        released = {
+            it.generator: it.leak
+            for it in self.releases
+            # A release's verdict says nothing of the generator's other files.
+            if it.generator not in self.generators
+            or it.sha256 in self.hashes(it.generator).values()
+        }
         names = dict.fromkeys([*self.generators, *released])
         return {name: known.get(name) or released.get(name) or _UNTESTED for name in names}
 

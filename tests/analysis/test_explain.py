@@ -5,7 +5,7 @@ import pytest
 from sdgrank.analysis.explain import explain
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.report.analysis import explanation as report
-from sdgrank.report.ranking.scores import BORDA
+from sdgrank.report.ranking.scores import ScoreFormat
 from tests.analysis.cases import random_result, simple_result
 
 
@@ -80,7 +80,7 @@ def test_an_excluded_generator_gets_its_failed_requirement(run, paper):
 )
 def test_what_separates_first_from_second(rows, words):
     duel = explain(simple_result({"x": 0.5, "y": 0.5}, rows)).purposes["P"].duel
-    assert words in report.verdict(duel, BORDA)
+    assert words in report.verdict(duel, ScoreFormat({}))
 
 
 def test_a_constant_metric_is_named_and_a_lone_generator_has_no_rival():

@@ -9,7 +9,7 @@ from sdgrank.analysis.explain import Account, Contribution, Duel, Explanation, P
 from sdgrank.analysis.skill import Skill, anchor_values, skills
 from sdgrank.analysis.undefined import Undefined
 from sdgrank.core.canonical import Json
-from sdgrank.core.exact import fraction_text
+from sdgrank.core.exact import fraction_text, ratio_text
 from sdgrank.core.phrases import figure, listed, ordinal
 from sdgrank.ranking.result import Outcome
 from sdgrank.report.leaks import leak_sections
@@ -95,7 +95,7 @@ def _blocks(
 ) -> Iterator[Block]:
     outcome, spec = purpose.outcome, explanation.result.spec
     shown = score_format(outcome)
-    if explanation.generator is None or explanation.generator in outcome.leaking_winners:
+    if explanation.generator is None or explanation.generator in outcome.winners:
         yield decision.paragraph(outcome)
     elif purpose.accounts:
         place = f"{ordinal(purpose.accounts[0].standing.rank)} of {len(outcome.ranking)}"
@@ -236,7 +236,7 @@ def _part(part: Contribution) -> Json:
 
 
 def _number(key: str, number: Fraction) -> Json:
-    return {key: float(number), "exact": str(number)}
+    return {key: float(number), "exact": ratio_text(number)}
 
 
 def records(explanation: Explanation) -> Iterator[Json]:

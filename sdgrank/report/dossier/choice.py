@@ -119,16 +119,11 @@ def _unmeasured(case: Case) -> Iterator[str]:
     for metric, need in project.evidence.skipped.items() if project.evidence else ():
         skipped.setdefault(need, []).append(metric)
     yield from (f"{listed(names, most=30)}: {need}." for need, names in skipped.items())
-    outcomes = project.outcomes
-    if level := {it: None for each in outcomes for it in each.level if it not in each.unmeasured}:
-        yield (
-            f"This data cannot tell good from bad on {listed(level)}, so every generator got full "
-            "points there."
-        )
+    yield from filter(None, map(wording.level, project.outcomes))
     ids = {it.id for it in case.measurements}
     if project.evidence or project.study:
         for metrics, sentence in (
-            ({"inference"}, "Whether sensitive facts can be guessed: no column is named as such."),
+            ({"inference"}, "Whether sensitive facts can be guessed: that attack was not made."),
             (
                 {"interval_overlap", "conclusion_agreement"},
                 "Whether analyses give the right results: no planned analysis was measured.",

@@ -31,6 +31,10 @@ def paragraphs(case: Case) -> Iterator[Paragraph]:
         if (own := [it for it in found if name in it.tables])
     ]
     yield from said
+    for row in (case.project.rows[it] for it in names if it in case.project.rows):
+        unfitted = (it.reason for it in row.values.values() if "analyses" in it.details)
+        for reason in dict.fromkeys(filter(None, unfitted)):
+            yield Paragraph(f"For {row.name}, {reason}.", BAD)
     if any(it.style == CAUTION for it in said):
         yield note(_BY_CHANCE)
 

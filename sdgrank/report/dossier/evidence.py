@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdgrank.core.phrases import figure, listed
+from sdgrank.evaluation.bins import ROUNDED_TO
 from sdgrank.evaluation.result import Evaluation
+from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.ranking.leak_verdict import ALLOWANCES
 from sdgrank.release.case import Case
 from sdgrank.release.measurements import Measurement
@@ -122,10 +124,6 @@ def _findings(evidence: Evaluation, names: Sequence[str]) -> Iterator[Part]:
 
 def columns(case: Case) -> Chapter:
     """Charts alone, so only the page has this chapter."""
-    # These load NumPy, as does the evidence that holds these charts.
-    from sdgrank.evaluation.bins import ROUNDED_TO
-    from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
-
     rows = (case.project.rows.get(it) for it in case.subjects[:MOST_CHARTED])
     drawn = {it.name: it.plot_data.columns for it in rows if it and it.plot_data}
     charts = [

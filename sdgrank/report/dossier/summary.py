@@ -101,7 +101,8 @@ def headline(case: Case) -> Paragraph:
         if by_fitness[fitness]
     ]
     if unfit := by_fitness[Fitness.UNFIT]:
-        what = listed(case.subjects, "or") if case.is_chosen else "any data"
+        is_named = case.is_chosen or any(it.outcome.ranking for it in unfit)
+        what = listed(dict.fromkeys(it.generator for it in unfit), "or") if is_named else "any data"
         sentences.append(f"Do not release {what} for {listed((it.purpose for it in unfit), 'or')}.")
     leaking = dict.fromkeys(it.generator for it in decisions if _LEAKS & set(it.concerns))
     if leaking:

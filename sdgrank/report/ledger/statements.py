@@ -1,12 +1,12 @@
 """A ledger's statements and what is in force, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sdgrank.core.canonical import Json, hash_json
+from sdgrank.core.exact import parse_ratio
 from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.client.pin import brief
 from sdgrank.ledger.client.writer import Receipt
@@ -105,7 +105,7 @@ def ranking_sections(
 
 def _ranking(outcome: Json, shown: ScoreFormat, table: Evaluations) -> Iterator[blocks.Block]:
     if ranked := outcome["ranking"]:
-        places = [Standing(it["generator"], it["rank"], Fraction(it["exact"])) for it in ranked]
+        places = [Standing(it["generator"], it["rank"], parse_ratio(it["exact"])) for it in ranked]
         yield standings(places, shown, table.leak_verdicts)
     else:
         yield blocks.Paragraph("No generator meets the requirements.")

@@ -105,7 +105,7 @@ def reason(spec: Spec, broken: Breach, *, placed: bool = True) -> str:
     if broken.value is None and metric.id == "epsilon":
         return f"It declares no privacy guarantee ({figures})"
     if broken.value is None and _needs_holdout(metric):
-        return f"A test was not made, for lack of a large enough holdout ({figures})"
+        return f"A test was not made ({figures})"
     return f"{found.fault} ({figures})" if (found := _obstacle(metric, broken)) else figures
 
 
@@ -135,7 +135,10 @@ def missing_values(outcome: Outcome) -> list[tuple[str, str]]:
 
 def unscored(outcome: Outcome, metrics: Sequence[str]) -> str:
     """Says that these scored metrics have no value, and if so that they need a holdout."""
-    needs = all(_needs_holdout(outcome.panel.spec.metrics[it]) for it in metrics)
+    needs = all(
+        it in outcome.unmeasured and _needs_holdout(outcome.panel.spec.metrics[it])
+        for it in metrics
+    )
     cause = " without a large enough holdout" if needs else ""
     return f"{listed(metrics, most=4)} could not be measured{cause}, which lowers the score."
 

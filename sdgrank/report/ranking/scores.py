@@ -58,9 +58,6 @@ class ScoreFormat:
         return [f"{it} of {FULL_POINTS}" if self.is_scale else it for it in self.numbers(scores)]
 
 
-BORDA = ScoreFormat({})
-
-
 def score_format(outcome: Outcome) -> ScoreFormat:
     return ScoreFormat.of(outcome.panel.spec, outcome.purpose)
 

@@ -9,7 +9,7 @@ from sdgrank.core.phrases import figure
 from sdgrank.ranking.leak_verdict import Finding, LeakVerdict
 from sdgrank.ranking.result import CAVEATS, Outcome, Result, Standing
 from sdgrank.report.ranking import decision, obstacles, privacy, wording
-from sdgrank.report.ranking.scores import BORDA, ScoreFormat, score_format
+from sdgrank.report.ranking.scores import ScoreFormat, score_format
 from sdgrank.report.toolkit import terminal
 from sdgrank.report.toolkit.blocks import Block, Bullets, Paragraph, Section, TableBlock
 from sdgrank.spec.model import Points
@@ -114,11 +114,9 @@ def _blocks(result: Result, outcome: Outcome) -> Iterator[Block]:
 
 
 def standings(
-    ranking: Sequence[Standing],
-    shown: ScoreFormat = BORDA,
-    verdicts: Mapping[str, LeakVerdict] | None = None,
+    ranking: Sequence[Standing], shown: ScoreFormat, verdicts: Mapping[str, LeakVerdict]
 ) -> TableBlock:
-    sharing, marks = Counter(standing.rank for standing in ranking), leak_marks(verdicts or {})
+    sharing, marks = Counter(standing.rank for standing in ranking), leak_marks(verdicts)
     rows = []
     for it, score in zip(ranking, shown.texts([it.score for it in ranking]), strict=True):
         remarks = filter(None, (marks.get(it.generator), "tie" if sharing[it.rank] > 1 else ""))

@@ -53,7 +53,6 @@ def _environment(package: str) -> Environment:
         counted=phrases.counted,
         figure=phrases.figure,
         listed=phrases.listed,
-        ordinal=phrases.ordinal,
         percent=phrases.percent,
         length_of=_length_of,
         prose=_prose,

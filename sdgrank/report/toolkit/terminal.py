@@ -32,8 +32,8 @@ def unbroken(line: str | Text) -> Text:
     return Text.assemble(line, no_wrap=True, overflow="ignore")
 
 
-def indented(*parts: RenderableType, by: int = 2) -> Padding:
-    return Padding(Group(*parts), (0, 0, 0, by), expand=False)
+def indented(*parts: RenderableType) -> Padding:
+    return Padding(Group(*parts), (0, 0, 0, 2), expand=False)
 
 
 def sections(parts: Iterable[RenderableType]) -> Group:

@@ -67,3 +67,12 @@ def test_values_from_before_the_analysis_was_edited_are_called_so(folder, old, n
         again = sdgrank.evaluate(trial(1), {"mine": trial(0.9)}, spec="spec.yaml", **QUICK)
         (folder / "evaluations.csv").write_text(again.to_csv())
     assert sdgrank.rank().ranked.generators == ("mine",)
+
+
+def test_an_analysis_that_cannot_be_fitted_stands_on_the_first_page(folder):
+    second = "  second: {model: logistic, outcome: ill, predictors: [dose]}\n"
+    (folder / "spec.yaml").write_text(f"{SPEC}{second}method: {{missing: worst}}\n")
+    real = trial(1).assign(ill=[0, 1] * 100)
+    result = sdgrank.evaluate(real, {"mine": real.assign(ill=0)}, spec="spec.yaml", **QUICK)
+    first_page = str(sdgrank.dossier(evaluations=result)).partition("\nThe real data\n")[0]
+    assert '"ill" has only one value' in " ".join(first_page.split())

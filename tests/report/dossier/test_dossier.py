@@ -84,7 +84,7 @@ def test_markdown_says_what_the_page_says(run, folder):
     [
         (
             {"spec": hospital.OLD_SPEC},
-            "Do not release any data for teaching. overfitted",
+            "Do not release overfitted for teaching. overfitted",
             "not fit",
         ),
         ({"without": ("leak",)}, "Not ready for release, as", "not shown to be fit"),
@@ -263,3 +263,13 @@ def test_the_notes_and_the_second_spec_in_the_manual_are_valid(tmp_path):
 
 def test_every_metric_that_a_draft_scores_is_explained_in_plain_words():
     assert set(INDICATORS) <= set(glossary._ENTRIES) <= set(METRICS)
+
+
+def test_an_untested_file_does_not_get_the_verdict_of_a_released_one(run, folder):
+    (folder / "out.csv").write_bytes(RELEASED)
+    hospital.write(folder, edits={"smoothed_cart": {"sha256": DIGEST}})
+    for command in ("ledger init", "record spec", "record evaluations"):
+        run(*command.split())
+    run("record", "release", "out.csv", "--purpose=public-release", "--generator=smoothed_cart")
+    hospital.write(folder, without=("leak",))
+    assert "Recommended" not in sdgrank.dossier().to_dict()["decision"]

@@ -192,7 +192,7 @@ def test_usefulness_against_epsilon_leaves_privacy_out_and_keeps_the_excluded(fo
         ("transitions", "lower", "max", "0.9", "It keeps too little of how values change"),
         ("linked_dependence", "higher", "min", "0.1", "It keeps too little of how tables"),
         ("key_integrity", "higher", "min", "0.1", "Too many of its links find no parent"),
-        ("membership_advantage", "lower", "max", "", "for lack of a large enough holdout"),
+        ("membership_advantage", "lower", "max", "", "A test was not made"),
     ],
 )
 def test_an_exclusion_starts_in_plain_words(run, folder, metric, better, bound, value, words):
