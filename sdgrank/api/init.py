@@ -1,11 +1,11 @@
 """`sdgrank.init`."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sdgrank.api.arguments import Files, as_paths
 from sdgrank.core import gitignore, project
 from sdgrank.core.errors import InputError, UsageError
 from sdgrank.core.files import shipped, write_all_new
@@ -37,7 +37,7 @@ def init(
     folder: str | os.PathLike[str] = ".",
     *,
     real: "AnySource | None" = None,
-    tables: Sequence[str | os.PathLike[str]] = (),
+    tables: Files = (),
     time: str | None = None,
     event: str | None = None,
     **columns: Any,
@@ -65,7 +65,7 @@ def init(
     elif tables:
         from sdgrank.drafting.from_scores import draft_for_table
 
-        text, unknown = draft_for_table(list(map(Path, tables)), _built_in())
+        text, unknown = draft_for_table(as_paths(tables), _built_in())
         texts, undirected = {SPEC: text}, bool(unknown)
     else:
         texts = {name: shipped("specs", "paper", name) for name in (SPEC, EVALUATIONS)}

@@ -44,9 +44,9 @@ def as_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
 
 
 def current_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
-    """A file is refused if the evidence beside it shows that it was measured for another spec."""
+    """A file is refused if the evidence beside it shows it to be of other analyses or rules."""
     table = as_evaluations(evaluations, spec)
-    if spec.analyses or spec.rules:
+    if spec.version > 1:
         from sdgrank.evaluation.evidence import read_evidence
         from sdgrank.release.reconcile import refuse_stale_values
 

@@ -1,6 +1,7 @@
 """`ledger log`, `ledger show` and `ledger export`. Each replays the ledger before it prints."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,8 +61,17 @@ def evaluations(
     from sdgrank.report.toolkit.markup import json_text
     from sdgrank.tables.scores.write import plain_table
 
-    table = ledger_at(where).evaluations(purpose)
-    output.write(csv=plain_table(table).to_csv, json=lambda: json_text(to_canonical(table)))
+    ledger = ledger_at(where)
+    table, recorded = ledger.evaluations(purpose), ledger.spec()
+    columns = {name: it.column for name, it in recorded.metrics.items()}
+    by_column = replace(
+        table,
+        values={columns[name]: it for name, it in table.values.items()},
+        intervals={columns[name]: it for name, it in table.intervals.items()},
+    )
+    output.write(
+        csv=plain_table(by_column).to_csv, json=lambda: json_text(to_canonical(table, recorded))
+    )
 
 
 @show.command(epilog=examples("sdgrank ledger show rankings --format json"))

@@ -87,7 +87,7 @@ class Evaluations:
     """One label for each row, and one column of values for each of the spec's metrics found.
 
     `intervals` has a column for each metric with any interval. `leaks` and `budgets` go by
-    `Label.key`. They are shown under any spec, and are no part of a ranking or a hash.
+    `Label.key`. These two are shown under any spec, and are no part of a ranking or a hash.
     """
 
     labels: Sequence[Label]

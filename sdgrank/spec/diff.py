@@ -97,7 +97,7 @@ def _described(change: Change, old: Spec, new: Spec) -> Change:
             sentence = f"Metric {quoted(name)}: {words}"
         case (section, name, *path) if section in _ENTRIES:
             sentence = f"{_ENTRIES[section]} {quoted(name)}: {_setting(path, change)}"
-            flag = _redefinition(change)
+            flag = _new_reading(old) if section == "database" else _redefinition(change)
         case ("method", "points"):
             sentence = f"Points are given by {new.method.points}, no longer by {old.method.points}"
             flag = None

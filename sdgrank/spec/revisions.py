@@ -6,9 +6,9 @@ from pathlib import Path
 from sdgrank.core import git
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import nearest, quoted
+from sdgrank.core.project import SPEC
 from sdgrank.spec.document import MAX_BYTES, Document
 
-_USUAL_FILE = Path("spec.yaml")
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -31,8 +31,8 @@ class Version:
 
 def versions(old: str | None, new: str | None) -> tuple[Version, Version]:
     """Each is a file, `REVISION:FILE`, or a revision of the file that the other one names."""
-    first, second = (_named(str(_USUAL_FILE) if it is None else it) for it in (old, new))
-    usual = next((it.file for it in (second, first) if it), _USUAL_FILE)
+    first, second = (_named(str(SPEC) if it is None else it) for it in (old, new))
+    usual = next((it.file for it in (second, first) if it), SPEC)
     if new is None and first and first.revision:
         second = Version(first.file)
     return first or Version(usual, old), second or Version(usual, new)
@@ -50,6 +50,6 @@ def _named(text: str) -> Version | None:
     if path.suffix.lower() not in _SUFFIXES:
         return None
     beside = (str(it) for suffix in _SUFFIXES for it in path.parent.glob(f"*{suffix}"))
-    if text != str(_USUAL_FILE) and (match := nearest(text, beside)):
+    if text != str(SPEC) and (match := nearest(text, beside)):
         raise UsageError(f"There is no file {quoted(text)}. Did you mean {quoted(match)}?")
     return Version(path)

@@ -119,7 +119,11 @@ def test_a_loaded_spec_knows_the_line_of_a_key_without_changing_its_meaning():
         ),
         ((", [age, sex]]", "]"), 'Analysis "death": predictors loses age × sex.', Flag.REDEFINED),
         (("rules:", "rules:\n  old: age < 120"), 'Rule "old" is new: age < 120.', None),
-        (("order: day", "order: t"), 'Table "visits": order changes from "day" to "t".', None),
+        (
+            ("order: day", "order: t"),
+            'Table "visits": order changes from "day" to "t".',
+            Flag.REDEFINED,
+        ),
         (("[N, -99]", "[N]"), "The spec's columns.missing loses -99.", Flag.REDEFINED),
         (
             ("2027", "1999"),

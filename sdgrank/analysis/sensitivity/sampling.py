@@ -56,7 +56,9 @@ class _Sampler:
         self._owners = [list(indicators).index(owner) for owner in owners]
 
         points = np.array([outcome.points[name].floats() for name in metrics])
-        points = np.rint(points * min(outcome.denominator, 2**_POINT_BITS / max(points.max(), 1)))
+        # Python's own numbers, since an exact denominator can be too large for NumPy's.
+        finest = 2**_POINT_BITS / max(float(points.max()), 1)
+        points = np.rint(points * min(outcome.denominator, finest))
         self._weight_scale = 2.0 ** (_SCORE_BITS - int(points.max()).bit_length())
         is_weighed = np.array(list(metrics.values())) > 0
         if undesired and len({it for it, on in zip(owners, is_weighed, strict=True) if on}) == 1:

@@ -157,7 +157,12 @@ class Ledger(LedgerReader):
         position = whole_number("release", release, least=1)
         with self._writing(key) as writer:
             receipt = releasing.withdraw(writer, position, reason)
-        return self._concluded(receipt, "Tell those who hold the file, and send a new export.")
+        result = self._concluded(receipt, "Tell those who hold the file, and send a new export.")
+        releases = self.releases().releases
+        files = {it.sha256 for it in releases if it.position == position}
+        for other in (it for it in releases if it.sha256 in files and it.stands):
+            self._warn(f"Statement {other.position} releases the same file, and still stands.")
+        return result
 
     def abandon(self, *, reason: str, key: PathLike | None = None) -> RecordResult:
         """Sign for the pins in git's history that the ledger does not extend."""

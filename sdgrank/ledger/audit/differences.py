@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from itertools import product
 
 from sdgrank.core.canonical import Json
+from sdgrank.core.exact import parse_ratio
 from sdgrank.core.phrases import listed, ordinal, quoted
 from sdgrank.ledger.contract.decisions import winners
 from sdgrank.ranking.evaluations import Budget, Evaluations, Label
@@ -116,7 +116,7 @@ def _standings(outcome: Json) -> dict[str, tuple[str, str]]:
     standings = {}
     for it in outcome["ranking"]:
         # A saved result also gives each score as a float, which is the one that people read.
-        is_rounded = "score" not in it or it["score"] == float(Fraction(it["exact"]))
+        is_rounded = "score" not in it or it["score"] == float(parse_ratio(it["exact"]))
         score = it["exact"] if is_rounded else f"{it['exact']}, shown as {it['score']}"
         standings[it["generator"]] = ordinal(it["rank"]), f"a score of {score}"
     for it in outcome["excluded"]:

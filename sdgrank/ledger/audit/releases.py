@@ -1,5 +1,6 @@
 """Every release, and whether it still stands after all that the ledger has recorded since."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -73,6 +74,7 @@ class Releases:
         self._replay = replay
         self._signed: dict[int, _Signed] = {}
         self._known: dict[tuple[str, str, str], _Known] = {}  # by purpose, generator and hash
+        self._of_files: dict[str, _Known] = defaultdict(_Known)  # released or not, by hash
 
     def note(self, statement: Statement) -> None:
         """Call with each statement, just after the replay has applied it."""
@@ -80,8 +82,12 @@ class Releases:
         match statement.kind:
             case "release":
                 self._note_release(statement)
-            case "evaluations" if self._known:
-                self._note_evaluations(statement)
+            case "evaluations" if self._known or "notes" in body:
+                table = RecordedTable(statement)
+                for generator, hashes in table.files.items():
+                    for sha256 in hashes:
+                        _learn(self._of_files[sha256], table, generator)
+                self._note_evaluations(table)
             case "withdraw" if body["release"] in self._signed:
                 self._signed[body["release"]].withdrawal = (
                     f"Statement {statement.position} withdraws it. The reason given: "
@@ -101,7 +107,9 @@ class Releases:
         body = statement.body
         purpose, generator, sha256 = body["purpose"], body["generator"], body["sha256"]
         table = self._replay.evaluated(purpose)
-        known = self._known.setdefault((purpose, generator, sha256), _Known())
+        known = self._known.setdefault(
+            (purpose, generator, sha256), replace(self._of_files[sha256])
+        )
         known.exclusion = ""
         _learn(known, table, generator)
         mismatch = table.mismatch(generator, sha256)
@@ -120,8 +128,8 @@ class Releases:
             release, known, (*table.dangers(generator),), mismatch
         )
 
-    def _note_evaluations(self, statement: Statement) -> None:
-        table, rankings = RecordedTable(statement), self._replay.rankings
+    def _note_evaluations(self, table: RecordedTable) -> None:
+        rankings = self._replay.rankings
         outcomes = {name: it for name, it in rankings.items() if it["statement"] == table.position}
         ranked = {name: _ranked(it) for name, it in outcomes.items()}
         failed = {

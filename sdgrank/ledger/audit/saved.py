@@ -4,11 +4,11 @@ import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from pathlib import Path
 
 from sdgrank.core.canonical import Json, hash_json
 from sdgrank.core.errors import InputError, UsageError
+from sdgrank.core.exact import parse_ratio
 from sdgrank.core.files import MIB, read_limited
 from sdgrank.core.git import history
 from sdgrank.core.phrases import quoted, suggestion
@@ -63,7 +63,7 @@ def _outcomes(file: Path, document: Json, files: LocalFiles) -> Json:
         faults = [fault.message for fault in schema_faults(document, "result")]
         for outcome in () if faults else document["purposes"].values():
             for it in outcome["ranking"]:
-                float(Fraction(it["exact"]))
+                float(parse_ratio(it["exact"]))
     except (ValueError, ArithmeticError):
         faults = ["It holds a value that no ranking gives."]
     if faults or not document["purposes"]:

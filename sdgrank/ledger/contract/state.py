@@ -23,7 +23,7 @@ Read = Callable[[str], bytes | None]
 
 @dataclass
 class Head:
-    """`spec` is the position of the spec in force, `changed` of the last statement but audits."""
+    """Positions: `spec` of the spec in force, `changed` of the last statement that is no audit."""
 
     ledger: str
     length: int

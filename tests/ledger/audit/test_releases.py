@@ -284,3 +284,32 @@ class TestNotes:
         assert json.loads([*sdgrank.Ledger().statements()][-1])["format"] == "sdgrank-statement/1"
         table(verdict=LEAK)
         assert list(findings()) == ["verdicts-not-recorded:6"]
+
+
+def test_a_leak_is_not_forgotten_by_a_table_that_is_silent_before_the_release(
+    evaluated, release, run
+):
+    evaluated(verdict=LEAK)
+    evaluated(verdict=",,,")
+    release()
+    assert "320 people" in run("verify", "cart.csv", status=1).said
+
+
+def test_a_withdrawal_names_another_release_of_the_file(released, evaluated, release, run):
+    evaluated(copies=0.01)
+    release()
+    said = run("record", "withdrawal", 9, "--reason", "Recalled", "--key", "manager").said
+    assert "Statement 7 releases the same file" in said
+
+
+def test_recorded_evaluations_come_back_under_the_columns_of_the_spec(run):
+    swapped = SPEC.replace("utility, better", "utility, column: copies, better")
+    Path("spec.yaml").write_text(
+        swapped.replace("privacy, better", "privacy, column: error, better")
+    )
+    Path("evaluations.csv").write_text("generator,error,copies\na,0.01,0.9\nb,0.02,0.1\n")
+    run("record", "spec", "--key", "manager")
+    run("record", "evaluations", "--key", "scientist")
+    before = ranking_json()
+    Path("evaluations.csv").write_text(run("ledger", "show", "evaluations").stdout)
+    assert ranking_json() == before
