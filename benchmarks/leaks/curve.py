@@ -18,7 +18,7 @@ from benchmarks.datasets import DATASETS, Dataset
 from benchmarks.harness import ROOT, Figure, peer_python
 from benchmarks.leaks.chart import line_charts
 from benchmarks.leaks.generators import Frame, noisy, redrawn
-from benchmarks.leaks.splits import TESTED_CODE, Split, generator, kept, planted
+from benchmarks.leaks.splits import CART_CODE, TESTED_CODE, Split, generator, kept, planted
 from benchmarks.privacy import ANONYMETER, SDMETRICS, SYNTHEVAL
 from sdgrank.ranking.leak_verdict import Finding
 
@@ -85,7 +85,7 @@ def _alarms(dataset: Dataset) -> dict[str, dict[str, list[bool]]]:
     """By test and table, whether each split raised an alarm."""
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for tool in (OURS, *PEERS):
-        code = TESTED_CODE if tool == OURS else ("benchmarks/leaks/peers.py",)
+        code = TESTED_CODE if tool == OURS else ("benchmarks/leaks/peers.py", CART_CODE)
         for seed in range(SPLITS):
             name = f"curve {tool} {dataset.name} {seed} {PEOPLE} {SIZES}"
             for table, found in kept(name, code, partial(_scores, tool, dataset, seed)).items():

@@ -32,7 +32,9 @@ T = TypeVar("T")
 CACHE = Path(tempfile.gettempdir(), "sdgrank-leaks")
 SHARES = (0.3, 0.1, 0.6)
 MOST_ROWS = 50_000
+CART_CODE = "sdgrank/study/generators/ready/cart/*.py"
 TESTED_CODE = (
+    CART_CODE,
     "sdgrank/metrics/privacy/leaks/*.py",
     "sdgrank/metrics/algorithms/linkage.py",
     "sdgrank/evaluation/verdict.py",
@@ -115,9 +117,8 @@ class Split:
             dates = [name for name in made if kinds[name] == "date"]
             return pd.read_csv(io.StringIO(made.to_csv(index=False)), parse_dates=dates)
 
-        sources = ("sdgrank/study/generators/ready/cart/*.py",)
         return self.as_people(
-            kept(f"cart {self.name} {self.seed} {self.real.shape}", sources, make)
+            kept(f"cart {self.name} {self.seed} {self.real.shape}", (CART_CODE,), make)
         )
 
     def as_people(self, rows: Frame) -> Frame:
