@@ -52,7 +52,8 @@ def _cost(run: Process) -> str:
 def _beside(work: str, ours: Process, first: Process, target: float) -> Figure:
     ratio = first.seconds / ours.seconds
     measured = f"{_cost(ours)}; the first release: {_cost(first)}"
-    return Figure(work, measured, times(ratio), f"≥ {target:g}×", ratio >= target)
+    is_met = ratio >= target and ours.megabytes < 2000
+    return Figure(work, measured, times(ratio), f"≥ {target:g}×, 2 GB", is_met)
 
 
 def measure() -> Iterator[Figure]:

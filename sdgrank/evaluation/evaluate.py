@@ -37,6 +37,9 @@ Progress = Callable[[int, int], None]
 Finisher = Callable[[Row, Comparison], Row]
 """Adds to a synthetic table's row while that table is still in memory."""
 
+_MANY_ROWS = 200_000
+"""From here on the reference rows wait, or their tables would add to the leak tests' memory."""
+
 
 def evaluate(
     evaluator: Evaluator,
@@ -61,10 +64,12 @@ def evaluate(
         del subject  # Or the last table would stay in memory beside the reference rows.
     if len(synthetic) == 1 and (jobs or cpu_count()) > 1:
         steps.insert(1, partial(_count_real, real_data, requests))
-    steps += reference_steps(evaluator, requests, references, intervals=intervals)
+    stages = [steps, [*reference_steps(evaluator, requests, references, intervals=intervals)]]
+    if evaluator.real.rows < _MANY_ROWS:
+        steps += stages.pop()
 
     with measuring(requests):
-        rows = [_finished(row, requests) for row in _run(steps, jobs, progress)]
+        rows = [_finished(row, requests) for row in _run(stages, jobs, progress)]
         found = scales(real_data, requests, rows) if references else {}
     lacking = {m.id: real_data.lacks(m.needs) for m in computed_metrics() if not wanted}
     evaluation = Evaluation(
@@ -90,13 +95,14 @@ def _count_real(real_data: RealData, requests: Sequence[Request]) -> None:
             measure(copy_of_real(real_data), request)
 
 
-def _run(steps: list[Step], jobs: int | None, progress: Progress | None) -> Iterator[Row]:
-    """Takes the steps out of the list, which frees each table when its last step is done."""
+def _run(stages: list[list[Step]], jobs: int | None, progress: Progress | None) -> Iterator[Row]:
+    """Takes the steps out of their lists, which frees each table when its last step is done."""
     rows: dict[str, Row] = {}
-    total = len(steps)
+    total = sum(map(len, stages))
     # Unlike an executor's threads, these do not hold up Ctrl-C until their step is done.
     with ThreadPool(min(jobs or cpu_count(), total) or 1) as pool:
-        for done, part in enumerate(pool.imap(_take, (steps.pop(0) for _ in range(total))), 1):
+        parts = (part for steps in stages for part in pool.imap(_take, _drained(steps)))
+        for done, part in enumerate(parts, 1):
             if part:
                 earlier = rows.get(part.name, part)
                 rows[part.name] = replace(
@@ -107,6 +113,11 @@ def _run(steps: list[Step], jobs: int | None, progress: Progress | None) -> Iter
             if progress:
                 progress(done, total)
     yield from rows.values()
+
+
+def _drained(steps: list[Step]) -> Iterator[Step]:
+    while steps:
+        yield steps.pop(0)
 
 
 def _take(step: Step) -> Row | None:
