@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from sdgrank.core.errors import UsageError
+from sdgrank.core.project import evidence_file
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.spec.load import load_spec
 from sdgrank.spec.model import Spec
@@ -44,14 +45,14 @@ def as_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
 
 
 def current_evaluations(evaluations: EvaluationsLike, spec: Spec) -> Evaluations:
-    """A file is refused if the evidence beside it shows it to be of other analyses or rules."""
+    """A file is refused if the evidence beside it shows it to answer another spec."""
     table = as_evaluations(evaluations, spec)
-    if spec.version > 1:
+    sources = evaluations if isinstance(evaluations, list | tuple) else [evaluations]
+    files = [Path(it) for it in sources if isinstance(it, str | os.PathLike)]
+    if spec.version > 1 and any(evidence_file(it).exists() for it in files):
         from sdgrank.evaluation.evidence import read_evidence
         from sdgrank.release.reconcile import refuse_stale_values
 
-        sources = evaluations if isinstance(evaluations, list | tuple) else [evaluations]
-        files = (Path(it) for it in sources if isinstance(it, str | os.PathLike))
         for evidence in filter(None, map(read_evidence, files)):
             refuse_stale_values(spec, table, evidence)
     return table

@@ -4,3 +4,8 @@ from pathlib import Path
 
 SPEC = Path("spec.yaml")
 EVALUATIONS = Path("evaluations.csv")
+
+
+def evidence_file(table: Path) -> Path:
+    """`evaluations.evidence.json` for `evaluations.csv`."""
+    return table.with_suffix(".evidence.json")

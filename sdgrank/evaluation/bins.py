@@ -17,7 +17,7 @@ from sdgrank.metrics.encoding.table import (
     levels,
     sorted_numbers,
 )
-from sdgrank.tables.microdata.column import tally
+from sdgrank.tables.microdata.column import has_fractions, tally
 from sdgrank.tables.microdata.roles import Kind
 
 ROUNDED_TO = 5
@@ -112,7 +112,7 @@ def _intervals(real: Table, index: int) -> IntervalBins:
     if real.columns[index].kind is Kind.DATE:
         edges, names = round_dates(low, high, most)
         return IntervalBins(names, edges)
-    edges = round_edges(low, high, most, whole=not np.any(ordered % 1))
+    edges = round_edges(low, high, most, whole=not has_fractions(ordered))
     return IntervalBins(tuple(map(number_text, edges)), edges)
 
 

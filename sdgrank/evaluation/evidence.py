@@ -5,14 +5,10 @@ from pathlib import Path
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.outputs import check_destination, write_output
+from sdgrank.core.project import evidence_file
 from sdgrank.core.versions import check_format
 from sdgrank.evaluation.document import FORMAT, from_document, to_document
 from sdgrank.evaluation.result import Evaluation
-
-
-def evidence_file(table: Path) -> Path:
-    """`evaluations.evidence.json` for `evaluations.csv`."""
-    return table.with_suffix(".evidence.json")
 
 
 def write_evidence(evaluation: Evaluation, table: Path) -> Path:

@@ -8,7 +8,7 @@ from sdgrank.core.errors import InputError
 from sdgrank.core.files import hash_file, line_end_hint
 from sdgrank.core.phrases import listed
 from sdgrank.evaluation.result import Evaluation, Row
-from sdgrank.metrics.metric import Need
+from sdgrank.metrics.metric import Need, Request
 from sdgrank.ranking.evaluations import Evaluations
 from sdgrank.ranking.leak_verdict import worst_verdict
 from sdgrank.spec.canonical import definition_hashes
@@ -53,10 +53,9 @@ def with_evidence(
 
 
 def refuse_stale_values(spec: Spec, table: Evaluations, evidence: Evaluation) -> None:
-    """Those that were measured for an analysis or a rule that has been edited since."""
+    """Those that were measured under a part of the spec that has been edited since."""
     changed = _redefined(spec, evidence)
-    needs = {need for it in changed for need in _NEEDS[it.partition(".")[0]]}
-    columns = {it.name for it in evidence.requests if needs & set(it.metric.needs)}
+    columns = {it.name for it in evidence.requests for place in changed if _rests_on(it, place)}
     used = {name for name in table.values if spec.metrics[name].column in columns}
     # The table may have been given new values by other means.
     rows = ((at, row) for row in evidence.rows for at in _rows_of(table, row))
@@ -79,9 +78,20 @@ def with_study(
 
 
 def _redefined(spec: Spec, evidence: Evaluation) -> list[str]:
-    """The analyses and rules that were edited, added or removed."""
+    """The places that were edited, added or removed."""
     then, now = evidence.definitions, definition_hashes(spec)
-    return [] if then is None else [it for it in {**now, **then} if now.get(it) != then.get(it)]
+    if then is None:
+        return []
+    # Data can be described by options instead: with no spec then, or by a spec that is silent now.
+    unsaid = definition_hashes(Spec({}, {})).items()
+    left_open = {place for place, nothing in unsaid if place not in then or now[place] == nothing}
+    return [it for it in {**now, **then} if now.get(it) != then.get(it) and it not in left_open]
+
+
+def _rests_on(request: Request, place: str) -> bool:
+    """Every metric rests on how the data is read."""
+    needs = _NEEDS.get(place.partition(".")[0])
+    return needs is None or not set(needs).isdisjoint(request.metric.needs)
 
 
 def _has_changed(places: list[str]) -> str:

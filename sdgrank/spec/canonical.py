@@ -41,15 +41,17 @@ def to_canonical(spec: Spec, spell: Callable[[Fraction], str] = str) -> Json:
 
 
 def definition_hashes(spec: Spec | None) -> dict[str, str]:
-    """Of each analysis and rule, by its place in the spec: they decide what some metrics mean."""
+    """Of all that decides what a measured value means, by its place in the spec."""
     if spec is None:
         return {}
     analyses = {name: {**_analysis(it), "description": ""} for name, it in spec.analyses.items()}
-    return {
-        f"{section}.{name}": hash_json(_plain(entry, str))
-        for section, entries in (("analyses", analyses), ("rules", spec.rules))
-        for name, entry in entries.items()
+    definitions = {
+        "columns": asdict(spec.columns),
+        "database": {name: _table(table) for name, table in spec.database.items()},
+        **{f"analyses.{name}": it for name, it in analyses.items()},
+        **{f"rules.{name}": it for name, it in spec.rules.items()},
     }
+    return {place: hash_json(_plain(it, str)) for place, it in definitions.items()}
 
 
 def from_canonical(document: Json) -> Spec:

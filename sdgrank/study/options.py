@@ -6,8 +6,7 @@ from pathlib import Path
 
 from sdgrank.core.errors import UsageError
 from sdgrank.core.phrases import quoted, suggestion
-from sdgrank.core.project import EVALUATIONS
-from sdgrank.evaluation.evidence import evidence_file
+from sdgrank.core.project import EVALUATIONS, evidence_file
 from sdgrank.study.config.model import Study
 from sdgrank.study.execution.cluster import check_address
 from sdgrank.study.results.private import PrivateFolder

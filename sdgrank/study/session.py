@@ -10,7 +10,8 @@ from sdgrank.core.errors import InputError, ProblemsError, UsageError
 from sdgrank.core.files import hash_file
 from sdgrank.core.outputs import check_destination, write_output
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.evidence import evidence_file, write_evidence
+from sdgrank.core.project import evidence_file
+from sdgrank.evaluation.evidence import write_evidence
 from sdgrank.study.config.load import load_study
 from sdgrank.study.execution import process
 from sdgrank.study.execution.agenda import Agenda, make_agenda, trial_runs

@@ -11,6 +11,7 @@ from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, tell
 from sdgrank.core.errors import UsageError
 from sdgrank.core.outputs import check_destination, refuse_input
+from sdgrank.core.project import evidence_file
 from sdgrank.report.toolkit import blocks, terminal
 
 if TYPE_CHECKING:
@@ -87,7 +88,6 @@ def command(
     SPSS, Stata) or a database's URL; linked tables are a folder. A file's stem names its
     generator, or write NAME=FILE.
     """
-    from sdgrank.evaluation.evidence import evidence_file
     from sdgrank.evaluation.plan import name_files
 
     files = name_files(synthetic)

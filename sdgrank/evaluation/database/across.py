@@ -37,8 +37,9 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
     undefined = [name for name in found if name not in values]
     blocking = [it for it in undefined if not _may_pass(found[it], parts[it], request, measure)]
     # What one table gives away stands, whatever could not be tested in another.
-    is_leak = metric.group == "leaks" and any(it.number for it in values.values())
-    if metric.id == "copied_people" and not is_leak and (unread := _unread(comparison)):
+    is_leak_test = metric.group == "leaks"
+    is_leak = is_leak_test and any(it.number for it in values.values())
+    if is_leak_test and not is_leak and (unread := _unread(comparison)):
         return unread
     if values and (is_leak or not blocking):
         value = _combined(values, metric)
@@ -56,7 +57,7 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
 
 
 def _unread(comparison: Comparison) -> Value | None:
-    """A table that no test reads could hold every real person, so "no copies" cannot be said."""
+    """A table that no test reads could hold every real person, so "no leak" cannot be said."""
     database = comparison.synthetic.database
     if not (database and database.unread):
         return None

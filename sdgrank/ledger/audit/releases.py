@@ -8,10 +8,9 @@ from decimal import Decimal
 from sdgrank.core.canonical import Json
 from sdgrank.core.phrases import counted, listed, quoted
 from sdgrank.ledger.audit.result import AuditFinding, Check
-from sdgrank.ledger.client.recorded_table import RecordedTable, dangers
+from sdgrank.ledger.client.recorded_table import LatestTests, RecordedTable
 from sdgrank.ledger.client.replay import Replay
 from sdgrank.ledger.contract.statement import Statement
-from sdgrank.ranking import leak_verdict
 from sdgrank.ranking.evaluations import Budget
 from sdgrank.ranking.leak_verdict import LeakVerdict
 
@@ -49,12 +48,10 @@ class Release:
 
 
 @dataclass
-class _Known:
-    """The latest word on one file for one purpose. A table that is silent on it changes nothing."""
+class _Known(LatestTests):
+    """The latest word on one file for one purpose."""
 
     exclusion: str = ""
-    leak: LeakVerdict | None = None
-    budget: Budget | None = None
 
 
 @dataclass(slots=True)
@@ -86,7 +83,7 @@ class Releases:
                 table = RecordedTable(statement)
                 for generator, hashes in table.files.items():
                     for sha256 in hashes:
-                        _learn(self._of_files[sha256], table, generator)
+                        self._of_files[sha256].learn(table, generator)
                 self._note_evaluations(table)
             case "withdraw" if body["release"] in self._signed:
                 self._signed[body["release"]].withdrawal = (
@@ -111,7 +108,7 @@ class Releases:
             (purpose, generator, sha256), replace(self._of_files[sha256])
         )
         known.exclusion = ""
-        _learn(known, table, generator)
+        known.learn(table, generator)
         mismatch = table.mismatch(generator, sha256)
         cautions = () if table.has(generator, sha256) else (mismatch or table.untied(generator),)
         signature = statement.time, statement.author, statement.hash
@@ -153,7 +150,7 @@ class Releases:
             elif is_about_the_file and name in ranked.get(purpose, ()):
                 known.exclusion = ""
             if is_about_the_file:
-                _learn(known, table, name)
+                known.learn(table, name)
 
     def _judged(self, signed: _Signed, ranked: Mapping[str, set[str]]) -> Release:
         it, known = signed.release, signed.known
@@ -177,9 +174,8 @@ class Releases:
             yield "release-other-file", f"It is not the file that was evaluated. {signed.mismatch}"
         if known.exclusion:
             yield "release-excluded", known.exclusion
-        for kind, sentence in dangers(known.leak, known.budget).items():
-            if kind not in signed.dangers:
-                yield "release-unsafe", f"Other tests of the file speak against it. {sentence}"
+        for sentence in known.dangers_beyond(signed.dangers):
+            yield "release-unsafe", f"Other tests of the file speak against it. {sentence}"
         if replay.is_compromised(signed.release.key, signed.release.position):
             yield "release-compromised", "The key that signed it was declared compromised."
 
@@ -201,14 +197,6 @@ def check_releases(releases: Sequence[Release]) -> Check:
     standing = counted(len(releases) - withdrawn, "release stands", "releases stand")
     summary = f"{standing}; {withdrawn} withdrawn" if withdrawn else standing
     return Check("Releases", summary, findings[:_MOST_FAULTS])
-
-
-def _learn(known: _Known, table: RecordedTable, generator: str) -> None:
-    leak, budget = table.leaks.get(generator), table.budgets.get(generator)
-    if leak and (leak.finding is not leak_verdict.Finding.NOT_TESTED or not known.leak):
-        known.leak = leak
-    if budget and (budget.epsilon_lower_bound is not None or not known.budget):
-        known.budget = budget
 
 
 def _ranked(outcome: Json) -> set[str]:

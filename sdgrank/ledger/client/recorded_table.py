@@ -1,6 +1,8 @@
 """What a statement of evaluations says of the files and generators that it measured."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from sdgrank.core.exact import decimal_text
 from sdgrank.core.phrases import figure, listed, quoted
@@ -54,6 +56,24 @@ class RecordedTable:
 
     def dangers(self, generator: str) -> dict[str, str]:
         return dangers(self.leaks.get(generator), self.budgets.get(generator))
+
+
+@dataclass
+class LatestTests:
+    """The latest word on one file. A table that is silent on it changes nothing."""
+
+    leak: LeakVerdict | None = None
+    budget: Budget | None = None
+
+    def learn(self, table: RecordedTable, generator: str) -> None:
+        leak, budget = table.leaks.get(generator), table.budgets.get(generator)
+        if leak and (leak.finding is not Finding.NOT_TESTED or not self.leak):
+            self.leak = leak
+        if budget and (budget.epsilon_lower_bound is not None or not self.budget):
+            self.budget = budget
+
+    def dangers_beyond(self, known: Collection[str]) -> list[str]:
+        return [it for kind, it in dangers(self.leak, self.budget).items() if kind not in known]
 
 
 def dangers(leak: LeakVerdict | None, budget: Budget | None) -> dict[str, str]:

@@ -7,7 +7,7 @@ from sdgrank.core.files import hash_path, line_end_hint
 from sdgrank.core.phrases import quoted
 from sdgrank.core.project import EVALUATIONS
 from sdgrank.ledger.client.head_check import distrusting_state, pointed_to
-from sdgrank.ledger.client.recorded_table import RecordedTable, dangers
+from sdgrank.ledger.client.recorded_table import LatestTests, RecordedTable, dangers
 from sdgrank.ledger.client.recording import ranking_in_force, recorded_spec
 from sdgrank.ledger.client.writer import Receipt, Writer
 from sdgrank.ledger.contract.decisions import check_choice
@@ -53,7 +53,22 @@ def release(
             f"{EVALUATIONS} speaks against {file}, in tests that the ledger lacks. {unrecorded} "
             "Run `sdgrank record evaluations` first."
         )
+    if earlier := _recorded_tests(writer, sha256).dangers_beyond(evaluated.dangers(generator)):
+        raise InputError(
+            f"Tests that were recorded earlier speak against {file}. {' '.join(earlier)} The table "
+            "in force is silent on that. Run those tests again, and record their table."
+        )
     return writer.record("release", body), evaluated
+
+
+def _recorded_tests(writer: Writer, sha256: str) -> LatestTests:
+    """Only the statements that name the file are parsed, so a long history costs little."""
+    tests = LatestTests()
+    naming = (parse(raw) for raw in writer.store.statements(1) if sha256.encode() in raw)
+    for table in (RecordedTable(it) for it in naming if it.kind == "evaluations"):
+        for generator in table.owners(sha256):
+            tests.learn(table, generator)
+    return tests
 
 
 def _unrecorded_dangers(writer: Writer, sha256: str) -> str:

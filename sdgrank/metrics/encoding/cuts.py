@@ -9,6 +9,7 @@ from sdgrank.metrics.cache import cached
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, common_codes, yes_code
 from sdgrank.metrics.encoding.rounding import number_text, round_dates, round_edges
 from sdgrank.metrics.encoding.table import MISSING, Column, Floats, Integers, Table, sorted_numbers
+from sdgrank.tables.microdata.column import has_fractions
 from sdgrank.tables.microdata.roles import Kind
 
 MOST_CATEGORIES = 250
@@ -108,7 +109,7 @@ def cuts_of(real: Table, index: int) -> Cuts:
     if column.kind is Kind.DATE:
         edges, names = round_dates(inner[0], inner[-1], most)
         return Cuts(column, names, edges)
-    whole = not np.any(ordered % 1)
+    whole = not has_fractions(ordered)
     edges = _thinned(ordered, _edges(inner, _CROWDED * len(inner), whole=whole, depth=3), most)
     return Cuts(column, tuple(map(number_text, edges)), edges, whole)
 

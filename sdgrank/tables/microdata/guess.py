@@ -217,7 +217,7 @@ def _are_codes(cells: Cells, distinct: Floats) -> bool:
     """`0389` has a zero that no number needs, and `250.10` beside `250.1` is another diagnosis."""
     if not cells.is_text or not len(distinct):
         return False
-    if len(distinct) > _MOST_DIAGNOSES and (distinct % 1).any():
+    if len(distinct) > _MOST_DIAGNOSES and has_fractions(distinct):
         return False
     text = cells.distinct if pa.types.is_dictionary(cells.array.type) else cells.array
     padded = pc.match_substring_regex(text, r"^(0\d+|0\d\d\.\d\d?)$")

@@ -291,7 +291,12 @@ def test_a_leak_is_not_forgotten_by_a_table_that_is_silent_before_the_release(
 ):
     evaluated(verdict=LEAK)
     evaluated(verdict=",,,")
-    release()
+    assert "320 people" in release("cart.csv", "--reason", "Please", status=1).said
+    # Another client may sign it all the same.
+    chain = Chain(founder=None)
+    chain.extend(list(sdgrank.Ledger().statements()), None)
+    chain.release("cart", "teaching", sha256=hash_path(Path("cart.csv")))
+    chain.save(Path())
     assert "320 people" in run("verify", "cart.csv", status=1).said
 
 

@@ -49,6 +49,7 @@ def test_the_first_page_names_it_and_a_reversal_is_a_reservation(folder, effect,
     [
         ("[dose, age]", "[dose]", "analyses.main"),
         ("analyses:", "rules: {adult: age > 18}\nanalyses:", "rules.adult"),
+        ("analyses:", "columns: {ignore: [age]}\nanalyses:", "columns"),
         ("{model:", "{description: Reworded, model:", None),
     ],
 )
@@ -60,6 +61,10 @@ def test_values_from_before_the_analysis_was_edited_are_called_so(folder, old, n
     (folder / "spec.yaml").write_text(SPEC.replace(old, new))
     found = [it.partition(" since")[0] for it in sdgrank.dossier().to_dict()["discrepancies"]]
     assert found == ([f"The spec has changed at {place}"] if place else [])
+    if place == "columns":
+        with pytest.raises(InputError, match="The spec has changed at columns"):
+            sdgrank.rank()
+        (folder / "spec.yaml").write_text(SPEC)
     if place == "analyses.main":
         with pytest.raises(InputError, match="The spec has changed at analyses"):
             sdgrank.rank()

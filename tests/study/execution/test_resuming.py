@@ -111,13 +111,18 @@ def test_the_table_never_replaces_the_data(run):
 
 
 def test_keeping_the_files_of_an_unseeded_generator_changes_the_table(run, folder):
+    def kept():
+        return {file.stem.partition("-")[2] for file in folder.glob("kept/synthetic/*/*/*.csv")}
+
     write_study({"mine": command("unseeded")})
     run("study")
     run("study", "--keep", "kept", status=2)
-    run("study")  # The refusal has cost no result.
+    run("study")
+    assert len(calls()) == 3  # The refusal has cost no result.
+    first = kept()
     run("study", "--keep", "kept", "--force")
-    kept = {file.stem.partition("-")[2] for file in folder.glob("kept/synthetic/*/*/*.csv")}
-    assert kept >= {row["sha256"][:12] for row in read_rows()}
+    assert len(calls()) == 5
+    assert kept() - first == {row["sha256"][:12] for row in read_rows()}
 
 
 def test_the_store_joins_what_git_already_ignores(run, folder):

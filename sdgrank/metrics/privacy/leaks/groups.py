@@ -10,6 +10,7 @@ from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.rounding import number_text, round_dates, round_edges
 from sdgrank.metrics.encoding.table import Integers, Table, levels, person_of
 from sdgrank.metrics.privacy.people import holders
+from sdgrank.tables.microdata.column import has_fractions
 from sdgrank.tables.microdata.roles import Kind
 
 _MOST_GROUPS = 3
@@ -50,7 +51,7 @@ def _groupings(real: Table) -> Iterator[tuple[str, list[str], Integers]]:
                 if column.kind is Kind.DATE:
                     cuts, ends = round_dates(low, high, _BINS)
                 else:
-                    cuts = round_edges(low, high, _BINS, whole=not (present % 1).any())
+                    cuts = round_edges(low, high, _BINS, whole=not has_fractions(present))
                     ends = tuple(map(number_text, cuts))
                 if ends:
                     inner = [f"{a} to under {b}" for a, b in pairwise(ends)]

@@ -20,6 +20,7 @@ from sdgrank.metrics.privacy.leaks.text import (
     numbers_of,
 )
 from sdgrank.metrics.privacy.people import holders
+from sdgrank.tables.microdata.column import has_fractions
 from sdgrank.tables.microdata.roles import Kind
 
 RUNNING_DENSITY = 0.05
@@ -133,7 +134,7 @@ def is_key(everyone: Population, name: str) -> bool:
     if is_date or len(people) < everyone.people / 2 or people.max() > len(everyone.tables):
         return False
     first, last = column.numbers[[0, -1]]
-    if first < 0 or (column.numbers % 1).any():
+    if first < 0 or has_fractions(column.numbers):
         return False
     if len(people) >= RUNNING_DENSITY * (last - first):
         # The holdout may be numbered from 1 again, but no table gives a number to two people.
