@@ -10,6 +10,7 @@ from sdgrank.core.phrases import percent
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.table import Table, levels, row_hashes
+from sdgrank.tables.microdata.keys import unpadded
 
 
 def holdout_fault(real: Table, holdout: Table, person: str | None = None) -> str | None:
@@ -41,11 +42,12 @@ def _people_in_both(real: Table, holdout: Table, key: str) -> int:
     alike than those of neighbouring keys."""
     if key not in holdout.withheld:
         return 0
-    keys = pc.unique(real.withheld[key])
-    keys = keys.filter(pc.is_in(keys, holdout.withheld[key], skip_nulls=True))
+    both = [unpadded(it.withheld[key]) for it in (real, holdout)]
+    keys = pc.unique(both[0])
+    keys = keys.filter(pc.is_in(keys, both[1], skip_nulls=True))
     if len(keys) < 3:
         return 0
-    ours, theirs = (pc.index_in(keys, it.withheld[key]).to_numpy() for it in (real, holdout))
+    ours, theirs = (pc.index_in(keys, it).to_numpy() for it in both)
     lead = np.zeros(len(keys))
     for index in range(len(real.columns)):
         one, other = levels(real, index)[ours], levels(holdout, index)[theirs]

@@ -68,6 +68,11 @@ def find_separator(text: str) -> str:
     if _R_TABLE.match(sample):
         return " "
     candidates = [separator for separator in SEPARATORS if separator in sample]
+    # Told not to quote, R writes every row with as many spaces, or one more for its name.
+    spaces = [line.count(" ") for line in lines[:-1] if line]
+    is_regular = len(set(spaces[1:])) == 1 and spaces[1] - spaces[0] in (0, 1)
+    if not candidates and is_regular and spaces[0] > 1:
+        return " "
     if len(candidates) < 2:
         return "".join(candidates) or ","
     from clevercsv import Detector  # Importing it takes longer than a whole `rank`.

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sdgrank.core.errors import Problem, ProblemsError
 from sdgrank.core.files import MIB
@@ -17,8 +17,14 @@ _MOST_EMPTY_CELLS = 2_000_000
 _BYTES_PER_CELL = 10  # No filled cell takes less of a sheet's XML.
 
 
-def read_sheets(path: Path, limit: int) -> dict[str, list[list[str]]]:
-    """The rows of each visible sheet that holds anything, as text, from cell A1."""
+class Sheets(NamedTuple):
+    """The rows of each sheet that holds anything, as text, from cell A1."""
+
+    visible: dict[str, list[list[str]]]
+    hidden: dict[str, list[list[str]]]
+
+
+def read_sheets(path: Path, limit: int) -> Sheets:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     stream = io.BytesIO(read_bytes(path, limit))
@@ -28,12 +34,13 @@ def read_sheets(path: Path, limit: int) -> dict[str, list[list[str]]]:
         stream.seek(0)
         workbook = CalamineWorkbook.from_filelike(stream)
         merges = path.suffix.lower() != ".ods"  # The library reads none from OpenDocument.
-        sheets = (
-            workbook.get_sheet_by_name(sheet.name, load_merged_cells=merges)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        )
-        return {sheet.name: _rows(sheet, merges=merges) for sheet in sheets if sheet.height}
+        sheets = Sheets({}, {})
+        for about in workbook.sheets_metadata:
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=merges)
+            kind = sheets.visible if about.visible == SheetVisibleEnum.Visible else sheets.hidden
+            if sheet.height:
+                kind[sheet.name] = _rows(sheet, merges=merges)
+        return sheets
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         message = "This is not a workbook that can be read. Is it damaged, or locked by a password?"
         raise ProblemsError([Problem(str(path), None, "syntax", message)]) from None

@@ -17,6 +17,7 @@ from sdgrank.tables.microdata.column import Cells
 _NUMBER = re.compile(r"[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})([eE][+-]\d\d?)?", re.ASCII)
 # What a program makes of a number that it holds as a float: 46.0, 1e+05, 0.30000000000000004.
 _FLOAT = re.compile(r"-?(0|[1-9]\d*)(\.0+|\.\d{12,}|(\.\d+)?[eE][+-]\d+)", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?", re.ASCII)
 _CODE = re.compile(r"[A-Z]{2,5}")
 _TRUTH_PAIRS = [("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("t", "f")]
 
@@ -34,7 +35,8 @@ def _by_value(name: str) -> str:
 
 
 def _loosely(name: str) -> str:
-    """`46.0` as `46`, and `Male.` as `male`. `0389` and `250.10` stay as they are."""
+    """`46.0` and `46,0` as `46`, and `Male.` as `male`. `0389` and `250.10` stay as they are."""
+    name = name.replace(",", ".") if _DECIMAL_COMMA.fullmatch(name) else name
     return _by_value(name) if _FLOAT.fullmatch(name) else name.casefold().removesuffix(".")
 
 
@@ -108,8 +110,9 @@ class Vocabulary:
     def encode(self, cells: Cells) -> tuple[NDArray[np.int32], "Vocabulary"]:
         """The column's codes, and this vocabulary extended by the labels that it lacked."""
         names = list(map(_written, cells.distinct.to_pylist()))
-        own_codes = {_written(label): code for code, label in cells.value_labels.items()}
-        known = [self._code(name, own_codes.get(name), cells) for name in names]
+        known = [self._code(name, cells) for name in names]
+        if cells.value_labels or self.value_labels:
+            known = self._by_value_labels(names, known, cells)
         names = [_by_value(name) if _FLOAT.fullmatch(name) else name for name in names]
         unseen = sorted({name for name, code in zip(names, known, strict=True) if code is None})
         added = {name: code for code, name in enumerate(unseen, len(self.labels) + 1)}
@@ -117,7 +120,7 @@ class Vocabulary:
         extended = replace(self, labels=(*self.labels, *unseen)) if unseen else self
         return np.array(codes, np.int32).take(cells.positions), extended
 
-    def _code(self, name: str, own_code: str | None, cells: Cells) -> int | None:
+    def _code(self, name: str, cells: Cells) -> int | None:
         if name in self._exact:
             return self._exact[name]
         loose = _loosely(name)
@@ -125,11 +128,28 @@ class Vocabulary:
             return 0
         if name.lower() in MISSING_WORDS:
             return self._loose.get(loose, 0) if len(name) > 2 else 0
-        code = self._exact.get(loose) or self._loose.get(loose)
-        label = own_code or _written(self.value_labels.get(loose, ""))
         # A number that is stored as a number has no spelling to compare.
         by_value = None if cells.is_text else self._by_value.get(_by_value(name))
-        return code or self._exact.get(label) or by_value
+        return self._exact.get(loose) or self._loose.get(loose) or by_value
+
+    def _by_value_labels(
+        self, names: list[str], guessed: list[int | None], cells: Cells
+    ) -> list[int | None]:
+        """One table may hold the codes of the other's labels. Where 1 is declared to be "No", that
+        goes before the guess that it is yes, unless the guess fits more of the values."""
+        other = {_written(label.strip()): code for code, label in cells.value_labels.items()}
+        other |= {code: _written(label.strip()) for code, label in self.value_labels.items()}
+
+        def declared(name: str, guess: int | None) -> int | None:
+            if name in self._exact:
+                return guess
+            if (theirs := other.get(name) or other.get(_loosely(name))) in self._exact:
+                return self._exact[theirs]
+            return 0 if guess == 0 or (theirs and theirs.lower() in MISSING_WORDS) else None
+
+        both = list(map(declared, names, guessed)), guessed
+        first, second = sorted(both, key=lambda it: it.count(None))
+        return [second[at] if code is None else code for at, code in enumerate(first)]
 
     @cached_property
     def _exact(self) -> dict[str, int]:

@@ -60,6 +60,13 @@ class Cells:
     def head(self, rows: int) -> "Cells":
         return replace(self, array=self.array[:rows])
 
+    def as_codes(self) -> "Cells":
+        """With the code that the file stores in place of each value label."""
+        if not self.value_labels:
+            return self
+        labels = pc.index_in(self.array, pa.array(self.value_labels.values()))
+        return replace(self, array=pa.array(self.value_labels).take(labels), value_labels={})
+
     @cached_property
     def _dictionary(self) -> tuple[pa.Array, NDArray[np.int32]]:
         """The values in order of first appearance, and each row's place among them."""

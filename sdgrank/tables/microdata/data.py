@@ -42,6 +42,7 @@ class Data:
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     number_rows: Callable[[], Rows] | None = None
+    skipped: int = 0
     kept: Mapping[tuple[str, tuple[str, ...]], Cells] = field(default_factory=dict)
     """Columns that are read more than once, by name and spellings of a missing value."""
 
@@ -113,6 +114,7 @@ def as_data(contents: Contents, origin: str, file: Path | None = None) -> Data:
         contents.value_labels,
         contents.missing,
         contents.number_rows,
+        contents.skipped,
     )
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.tables.io import dates
-from sdgrank.tables.microdata.column import Cells, Floats, Parsed, as_numpy, matches, spaced
+from sdgrank.tables.microdata.column import Cells, Floats, Parsed, as_numpy, matches, spaced, tally
 
 DURATION = "duration"
 """What `columns.formats` says for lengths of time."""
@@ -102,6 +102,24 @@ def read_dates(
         return first
     second = first if guess == first.format else read(guess)
     return min(first, second, key=lambda it: int(np.isnan(it.values).sum()))
+
+
+def read_dates_like(
+    real: Floats, cells: Cells, format_: str | None, latest_year: int | None
+) -> Parsed:
+    """The real dates settle the century, and the order of day and month where none is above 12."""
+    if len(real) and not latest_year:
+        first, last = real[[0, -1]].astype("datetime64[s]").astype("datetime64[Y]").astype(int)
+        latest_year = 1970 + int(max(last, (first + last) // 2 + 50))
+    parsed = read_dates(cells, format_, latest_year, strict=False)
+    if "%d" not in (parsed.format or "") or "%m" not in (parsed.format or ""):
+        return parsed
+    days = tally(parsed.values)[0].astype("datetime64[s]").astype("datetime64[D]")
+    if ((days - days.astype("datetime64[M]")).astype(int) >= 12).any():
+        return parsed
+    other = re.sub("%[dm]", lambda it: "%m" if it[0] == "%d" else "%d", parsed.format or "")
+    swapped = read_dates(cells, other, latest_year, strict=False)
+    return max(parsed, swapped, key=lambda it: int(np.isin(it.values, real).sum()))
 
 
 def _guess(texts: list[str], cells: Cells, day_first: bool | None) -> str | None:

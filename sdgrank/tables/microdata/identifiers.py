@@ -6,6 +6,7 @@ The values decide, in any language. A column's name can only add a reason to wit
 import re
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -32,6 +33,7 @@ _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGN
 _DECIMAL = re.compile(r"[<>≤≥=~ ]*-?\d+[.,]\d+")
 _NAME_WORDS = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){0,3}\.?")
 
+_PANEL = "values that each have a row for every occasion"
 ITS_NAME, NAMES_OF_PEOPLE = "its name", "names of people"
 
 
@@ -62,13 +64,16 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
         return Sign("long numbers of one length", is_new=counts.max() > 1)
     rows, span = counts.sum(), high - low + 1
     if rows == len(distinct):
-        return Sign("serial numbers") if span <= 2 * rows else None
+        # However they are spread, so many measurements would have had ten repeats.
+        return Sign("serial numbers") if span <= rows * max(2, rows / 20) else None
     # Chance repeats neither so many of so wide a range, nor stays within so narrow a one.
     if width > 5 and rows > 1.5 * len(distinct) and (span > 20 * rows or span < low / 100):
         return Sign("long numbers that repeat", is_weak=True)
     steps = np.diff(values[~np.isnan(values)])
     if (span <= 8 * len(distinct) or steps.min() >= 0) and has_traits(values, data):
         return Sign("numbers that group rows of one person or thing", is_weak=True)
+    if is_panel(values, data):
+        return Sign(_PANEL, is_weak=True)
     # Ages also run without a break, and a table may be sorted by them.
     if span * 0.75 <= len(distinct) and (len(distinct) > 120 or low > 1000):
         is_grouped = np.count_nonzero(steps) + 1 == len(distinct)
@@ -96,6 +101,8 @@ def among_words(cells: Cells, data: Data) -> Sign | None:
         return None
     if _is_numbered(cells, data):
         return Sign("serial numbers", is_new=repeats)
+    if repeats and is_panel(cells.positions, data):
+        return Sign(_PANEL)
     digits = median(sum(map(str.isdigit, text)) for text in sample)
     length, is_one_word = median(map(len, sample)), not any(" " in text for text in sample)
     is_key = len(set(map(len, sample))) < 3
@@ -183,5 +190,24 @@ def has_traits(values: Floats, data: Data) -> bool:
         is_coarser = np.count_nonzero(shares) < 0.7 * firsts.sum() and chance < 0.8
         is_random = abs(between - chance) < 0.3 * (1 - chance)
         if is_coarser and agrees[same_key].mean() > 0.98 and is_random:
+            return True
+    return False
+
+
+def is_panel(values: NDArray[Any], data: Data) -> bool:
+    """Whether equal values stand together, and another column has fewer values, such as weeks,
+    which they each have once where chance would repeat them."""
+    starts = np.flatnonzero(values[1:] != values[:-1])[:_KEYS_COMPARED] + 1
+    if len(starts) < FEW or len(np.unique(values[starts])) < len(starts):
+        return False
+    rows = np.arange(starts[-1])
+    key = np.searchsorted(starts, rows, "right")
+    sizes = np.bincount(key)
+    for name in data.table.column_names:
+        codes = Cells(data.origin, name, take(data.table[name], rows)).positions
+        shares = np.bincount(codes) / len(rows)
+        repeats_by_chance = (sizes * (sizes - 1)).sum() / 2 * (shares @ shares)
+        is_occasion = 2 < len(shares) < len(starts) and repeats_by_chance > FEW
+        if is_occasion and len(np.unique(key * len(shares) + codes)) == len(rows):
             return True
     return False

@@ -32,9 +32,11 @@ _USUAL_MARKS = {spell(it) for it in MISSING_MARKS for spell in (str.lower, str.u
 
 
 def read_numbers(
-    cells: Cells, data: Data, format_: str | None = None, *, strict: bool = True
+    cells: Cells, data: Data, format_: str | None = None, like: Floats | None = None
 ) -> Parsed:
-    """The format settles what `1,234` means. Unless `strict`, the file's own numbers go first."""
+    """The format settles what `1,234` means. In a column that is to be `like` the real one, its
+    own numbers go first, then the real ones, and then those of its file."""
+    strict = like is None
     told = next((mark for mark, it in FORMATS.items() if it == format_), None)
     if not (told == "," and cells.is_text) and (plain := _cast(cells)) is not None:
         return Parsed(_without_missing(plain, cells))
@@ -51,7 +53,7 @@ def read_numbers(
         if is_unclear.any() or any(number.unclear_mark == mark for number in found.values()):
             column = [*found.values(), *_evidence(text, is_unclear)]
             column += _evidence(text, is_clear & matches(text, ".*[.,].*"))
-            decimal = told if told and strict else _settle(mark, column, data, told) or told
+            decimal = told if told and strict else _settle(mark, column, data, told, like) or told
             # A few such cells are a generator's slips, and must not stop the others being read.
             if decimal is None and (strict or is_unclear.sum() >= is_clear.sum()):
                 raise _unclear(mark, cells)
@@ -136,9 +138,20 @@ def _without_missing(values: Floats, cells: Cells) -> Floats:
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
-def _settle(mark: str, column: list[numbers.Number], data: Data, told: str | None) -> str | None:
+def _settle(
+    mark: str, column: list[numbers.Number], data: Data, told: str | None, like: Floats | None
+) -> str | None:
     if mark == "." and not data.separator:
         return mark
+    is_usual = mark == "." and data.separator == "," and not told
+    if like is not None and not is_usual and not numbers.decimal_marks(column):
+        sizes = np.abs(like)
+        has_thousands = ((sizes >= 1000) & (sizes < 10**6)).any()
+        units = sizes[(sizes >= 1) & (sizes < 1000)]
+        if has_thousands and not has_fractions(units):
+            return numbers.OTHER_MARK[mark]
+        if len(units) and not has_thousands:
+            return mark
     heads = (_head(data.cells(name)) for name in data.table.column_names)
     in_file = numbers.decimal_marks(number for head in heads for number in head)
     return numbers.settle(mark, column, in_file or told or "", data.separator or ",")

@@ -8,9 +8,15 @@ import pyarrow.compute as pc
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import quoted
 from sdgrank.tables.io.missing import FORMULA_ERRORS
-from sdgrank.tables.microdata.column import Cells, Mask, Parsed, as_numpy
+from sdgrank.tables.microdata.column import Cells, Floats, Mask, Parsed, as_numpy
 from sdgrank.tables.microdata.data import Data
-from sdgrank.tables.microdata.dates import DURATION, may_be_durations, read_dates, read_durations
+from sdgrank.tables.microdata.dates import (
+    DURATION,
+    may_be_durations,
+    read_dates,
+    read_dates_like,
+    read_durations,
+)
 from sdgrank.tables.microdata.numbers import FORMATS, read_numbers, truth_as_numbers
 from sdgrank.tables.microdata.roles import Kind, Typing
 
@@ -21,13 +27,16 @@ def kind_of_format(format_: str) -> Kind:
     return Kind.NUMERIC if format_ in (DURATION, *FORMATS.values()) else Kind.DATE
 
 
-def read_values(typing: Typing, cells: Cells, data: Data, *, strict: bool = True) -> Parsed:
-    """Unless `strict`, the column may be written otherwise than its format says."""
+def read_values(typing: Typing, cells: Cells, data: Data, like: Floats | None = None) -> Parsed:
+    """`like` has the real column's distinct values, if this is another table's. It may then be
+    written otherwise than its format says, and those values settle what its own leave open."""
     if typing.kind is Kind.DATE:
-        return read_dates(cells, typing.format, typing.latest_year, strict=strict)
+        if like is None:
+            return read_dates(cells, typing.format, typing.latest_year)
+        return read_dates_like(like, cells, typing.format, typing.latest_year)
     if may_be_durations(cells):
         return read_durations(cells)
-    parsed = read_numbers(cells, data, typing.format, strict=strict)
+    parsed = read_numbers(cells.as_codes(), data, typing.format, like)
     if parsed.unread is not None and np.isnan(parsed.values).all():
         reader = read_durations if typing.format == DURATION else truth_as_numbers
         return replace(reader(cells), format=typing.format)

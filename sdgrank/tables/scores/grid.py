@@ -110,7 +110,7 @@ def _frame_rows(frame: Any) -> Iterable[list[str]]:
 
 def _file_grids(path: Path, name: str) -> list[Grid]:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        sheets = read_sheets(path, MAX_BYTES)
+        sheets = read_sheets(path, MAX_BYTES).visible
         grids = [
             Grid(f"{path}[{sheet}]" if len(sheets) > 1 else str(path), name, sheet).filled(it)
             for sheet, it in sheets.items()

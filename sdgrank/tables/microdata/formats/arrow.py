@@ -31,6 +31,9 @@ def _read(path: Path, name: str, read: Callable[[IO[bytes]], pa.Table]) -> Conte
 
 def read_frame(frame: Any, origin: str) -> Contents:
     if hasattr(frame, "iloc") and frame.ndim == 2:
+        # A named index is a column, as it is in any file that the frame is saved to.
+        if named := [it for it in frame.index.names if it is not None and it not in frame.columns]:
+            frame = frame.reset_index(named)
         arrays = [_from_series(series) for _, series in frame.items()]
         return Contents(pa.table(arrays, names=[str(name) for name in frame.columns]))
     if (table := as_arrow(frame)) is None:

@@ -22,3 +22,5 @@ class Contents:
     """Only where it is not the hash of a file that can be read again."""
     number_rows: Callable[[], Rows] | None = None
     """In a format with a header row: finds each record's row, as a spreadsheet counts them."""
+    skipped: int = 0
+    """How many characters stand outside the table: in titles, in notes and on other sheets."""

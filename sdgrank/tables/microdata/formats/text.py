@@ -34,7 +34,7 @@ def read_text(path: Path) -> Contents:
     # Hash what was read: a pipe cannot be read twice.
     sha256 = None if path.suffix.lower() == ".gz" else hashlib.sha256(content).hexdigest()
     content, separator = _prepared(content, path)
-    header, table = _records(content, separator, str(path))
+    header, table, skipped = _records(content, separator, str(path))
     size, width = table.shape
     table, dropped = _finished(table, str(path))
 
@@ -45,7 +45,9 @@ def read_text(path: Path) -> Contents:
             numbers = (at for at, row in islice(rows, header + 1, None) if len(row) == width)
         return np.delete(np.fromiter(numbers, np.intp, size), dropped)
 
-    return Contents(table, False, separator, sha256=sha256, number_rows=number_rows)
+    return Contents(
+        table, False, separator, sha256=sha256, number_rows=number_rows, skipped=skipped
+    )
 
 
 def _prepared(content: bytes, path: Path) -> tuple[bytes, str]:
@@ -72,8 +74,8 @@ def _is_utf8(content: bytes) -> bool:
     return True
 
 
-def _records(utf8: bytes, separator: str, origin: str) -> tuple[int, pa.Table]:
-    """Where the header is, and the rows between it and any notes."""
+def _records(utf8: bytes, separator: str, origin: str) -> tuple[int, pa.Table, int]:
+    """Where the header is, the rows between it and any notes, and the length of all else."""
     first_rows = list(islice(split_rows(utf8, separator), _FIRST_ROWS))
     # Arrow takes a quotation mark for text if a space stands before it.
     if _is_padded(utf8, separator):
@@ -89,11 +91,11 @@ def _records(utf8: bytes, separator: str, origin: str) -> tuple[int, pa.Table]:
     # Arrow lets a stray quotation mark take the following rows into its cell.
     if b'"' in utf8 and any(map(_has_line_breaks, table.columns)):
         _check_rows(utf8[start:end], len(names), separator, header + 2, origin)
-    return header, table
+    return header, table, _length([*first_rows[:header], *split_rows(utf8[end:], separator)])
 
 
 def read_workbook(path: Path) -> Contents:
-    sheets, origin = read_sheets(path, LARGEST_FILE), str(path)
+    (sheets, hidden), origin = read_sheets(path, LARGEST_FILE), str(path)
     # A sheet of one column beside a wider one holds notes.
     tables = {name: rows for name, rows in sheets.items() if len(rows[0]) > 1} or sheets
     if len(tables) > 1:
@@ -108,7 +110,13 @@ def read_workbook(path: Path) -> Contents:
     arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
     table, dropped = _finished(pa.table(arrays, names=names), origin)
     numbers = np.delete(header + 2 + np.arange(len(body)), dropped)
-    return Contents(table, is_typed=False, number_rows=lambda: numbers)
+    others = [*hidden.values(), *(it for name, it in sheets.items() if name not in tables)]
+    skipped = sum(map(_length, [rows[:header], rows[header + 1 + len(body) :], *others]))
+    return Contents(table, is_typed=False, number_rows=lambda: numbers, skipped=skipped)
+
+
+def _length(rows: Iterable[list[str]]) -> int:
+    return sum(len(cell.strip(" -")) for row in rows for cell in row)
 
 
 def _finished(table: pa.Table, origin: str) -> tuple[pa.Table, Rows]:
