@@ -70,6 +70,11 @@ class Use:
         return self.outcome.purpose.name
 
     @property
+    def free_share(self) -> Fraction:
+        """Of the score, what any table earns here."""
+        return self.outcome.weight_share(_level(self.outcome))
+
+    @property
     def fitness(self) -> Fitness:
         return _FITNESS[self.concerns[0]] if self.concerns else Fitness.FIT
 

@@ -119,7 +119,7 @@ def _unmeasured(case: Case) -> Iterator[str]:
     for metric, need in project.evidence.skipped.items() if project.evidence else ():
         skipped.setdefault(need, []).append(metric)
     yield from (f"{listed(names, most=30)}: {need}." for need, names in skipped.items())
-    yield from filter(None, map(wording.level, project.outcomes))
+    yield from filter(None, [wording.level(*project.outcomes)])
     ids = {it.id for it in case.measurements}
     if project.evidence or project.study:
         for metrics, sentence in (

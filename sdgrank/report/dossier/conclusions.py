@@ -37,6 +37,12 @@ def paragraphs(case: Case) -> Iterator[Paragraph]:
             yield Paragraph(f"For {row.name}, {reason}.", BAD)
     if any(it.style == CAUTION for it in said):
         yield note(_BY_CHANCE)
+    if said and evidence and case.project.study:
+        people = counted(evidence.real.people or evidence.real.rows, "person", "people")
+        yield note(
+            f"“Real” here is the {people} whom this file was made from. The study held others out, "
+            "so estimates from all the data can differ."
+        )
 
 
 def _paragraph(name: str, own: Sequence[Forest]) -> Paragraph:

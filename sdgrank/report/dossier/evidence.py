@@ -32,8 +32,8 @@ _PERCENTAGES = (
     "value stands after it."
 )
 _SEVERAL_RUNS = (
-    "What the spec scores or requires is a mean over runs and data sets. Everything else is from "
-    "the first run."
+    "The values of the spec’s metrics are means over runs and data sets, though a limit must hold "
+    "in every run. Everything else is from the first run."
 )
 
 
@@ -66,6 +66,7 @@ def privacy_evidence(case: Case) -> Chapter:
     if any(it.id == "copied_people" for it in measured):
         parts.append(Paragraph(_LEAK_TESTS))
     parts += _metrics(case, measured)
+    parts += _margin(case)
     if others := {name: it for name, it in project.verdicts.items() if name not in case.subjects}:
         rows = [(names, str(verdict)) for names, verdict in leaks.grouped(others)]
         parts.append(TableBlock(("Generator", "Verdict"), rows, title="The other generators"))
@@ -79,6 +80,17 @@ def privacy_evidence(case: Case) -> Chapter:
     if project.result and (plots := epsilon.plots(project.result)):
         parts.append(Figure("epsilon", plots, [epsilon.table(plots)]))
     return Chapter("privacy", "The evidence on privacy", parts)
+
+
+def _margin(case: Case) -> Iterator[Paragraph]:
+    """A small holdout can hide several times the advantage that a spec allows."""
+    rows = (case.project.rows[it] for it in case.subjects if it in case.project.rows)
+    values = (row.values.get("membership_advantage") for row in rows)
+    if margin := max((it.details.get("margin", 0) for it in values if it), default=0):
+        yield Paragraph(
+            f"With a holdout of this size, an attacker could tell who was in the data by up to "
+            f"{margin:.2f} more than was found, and go unseen."
+        )
 
 
 def usefulness_evidence(case: Case) -> Chapter:

@@ -61,7 +61,7 @@ _ENTRIES = {
     "dependence": _Entry(
         "relationships between columns",
         "How much of the way that columns go together, such as age with illness, is kept. 1 is "
-        "all of it, and 0 none.",
+        "as much as other real people keep, and 0 none. Above 1, the links are stronger than that.",
     ),
     "detection": _Entry(
         "the realism of whole rows",
@@ -135,6 +135,8 @@ def title(measured: Measurement) -> str:
 
 def topic(measured: Measurement) -> str:
     """To stand inside a sentence."""
+    if measured.id in _ENTRIES and measured.name != measured.id and measured.description:
+        return measured.description[0].lower() + measured.description[1:]
     return _ENTRIES[measured.id].topic if measured.id in _ENTRIES else measured.name
 
 

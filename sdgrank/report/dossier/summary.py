@@ -132,6 +132,8 @@ def why(case: Case, use: Use) -> str:
         grade = "" if use.concerns else f", {robustness.verdict(case.robustness[use.purpose])}"
         text = f"{score}: first of {len(outcome.ranking)} that qualify{grade}."
     sentences = [*(_concern(use, it) for it in use.concerns), text]
+    if use.free_share and Concern.LITTLE_EVIDENCE not in use.concerns:
+        sentences.append(f"Any table earns {float(use.free_share):.0%} of the points on this data.")
     if _LEAKS & set(use.concerns):
         sentences.append(decision.alternative(outcome))
     return " ".join(sentences).strip()

@@ -66,4 +66,6 @@ def curves_section(curves: Curves, keys: Mapping[str, str]) -> Section:
     ]
     headers = [curves.time, "real", *(keys[it] for it in curves.synthetic)]
     table = TableBlock(headers, lines, "r" * len(headers))
-    return Section("Survival", f"share without {curves.event}, in {quoted(curves.name)}", [table])
+    return Section(
+        "Survival", f"share with no event ({curves.event}) yet, in {quoted(curves.name)}", [table]
+    )

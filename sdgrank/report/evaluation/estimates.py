@@ -89,7 +89,8 @@ class Forest:
 
     @property
     def subject(self) -> str:
-        return f"{self.model} of {self.outcome}"
+        of = "with the event" if self.model == _MODELS["cox"][0] else "of"
+        return f"{self.model} {of} {self.outcome}"
 
     @property
     def no_effect(self) -> str:

@@ -16,10 +16,17 @@ _DISTORTIONS_SHOWN = 3
 
 def distortions(evaluation: Evaluation, names: OnlyGenerators = None) -> dict[str, list[str]]:
     """By table, sentences on its worst groups, the worst first. Empty where none was found."""
-    return {
+    found = {
         name: [_within(details) + it["text"] for it in details["distortions"]]
         for name, details in details_with(evaluation, "distortions", names)
     }
+    for name, details in details_with(evaluation, "absent", names):
+        if absent := [
+            f"whose {column} is {listed(labels, 'or', most=3)}"
+            for column, labels in details["absent"].items()
+        ]:
+            found[name] = [f"next to nobody {listed(absent, 'or', most=3)}", *found.get(name, ())]
+    return found
 
 
 def _within(details: Mapping[str, Any]) -> str:

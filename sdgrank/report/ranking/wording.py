@@ -60,14 +60,16 @@ def shares(spec: Spec, purpose: Purpose) -> str:
     return ", ".join(parts)
 
 
-def level(outcome: Outcome) -> str:
+def level(*outcomes: Outcome) -> str:
     """Says which metrics have anchors that chance cannot tell apart. Empty if none has."""
-    everywhere = len(outcome.panel.evaluations.datasets)
-    names = [
-        name if len(datasets) == everywhere else f"{name} (in {listed(datasets, most=3)})"
-        for name, datasets in outcome.level.items()
-        if name not in outcome.unmeasured
-    ]
+    names = dict.fromkeys(
+        name
+        if len(datasets) == len(it.panel.evaluations.datasets)
+        else f"{name} (in {listed(datasets, most=3)})"
+        for it in outcomes
+        for name, datasets in it.level.items()
+        if name not in it.unmeasured
+    )
     sentence = f"This data cannot tell good from bad on {listed(names)}: nobody loses points there."
     return sentence if names else ""
 

@@ -41,7 +41,7 @@ def test_every_format_names_what_changes(result, render):
     else:
         assert "age: the effect is reversed; hazard ratio 1.0" in said
         assert "(vs early): the effect cannot be estimated" in said
-    assert "share without died" in said
+    assert "share with no event (died) yet" in said
     assert "Rows that break a rule" in said
     assert "Who is misrepresented most?" in said
     assert render == "__repr__" or "<img" not in said.replace("\\<", "")
