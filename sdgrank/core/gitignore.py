@@ -16,10 +16,17 @@ def rule_for(path: Path, folder: Path) -> str | None:
     return "/" + re.sub(r"[\r\n]", "?", escaped)
 
 
+def has_rule(folder: Path, rule: str | None) -> bool:
+    return rule is not None and os.fsencode(rule) in _rules(folder).splitlines()
+
+
 def add_rule(folder: Path, rule: str) -> None:
     """The user's own rules stay as they are."""
-    file, line = folder / NAME, os.fsencode(rule)
-    rules = file.read_bytes() if file.exists() else b""
-    if line not in rules.splitlines():
-        with file.open("ab") as stream:
-            stream.write(b"\n" * (rules[-1:] not in b"\n") + line + b"\n")
+    if not has_rule(folder, rule):
+        line = b"\n" * (_rules(folder)[-1:] not in b"\n") + os.fsencode(rule) + b"\n"
+        with (folder / NAME).open("ab") as stream:
+            stream.write(line)
+
+
+def _rules(folder: Path) -> bytes:
+    return (folder / NAME).read_bytes() if (folder / NAME).exists() else b""

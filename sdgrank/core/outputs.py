@@ -27,7 +27,7 @@ _KEPT_CONTENTS = {
 # Only formats that nobody edits by hand. A reader may well write into Markdown or text.
 _REPORT = re.compile(
     rb'\A<!DOCTYPE html>.*<meta name="generator" content="sdgrank '
-    rb'|\A\{\s*"format": "sdgrank-'
+    rb'|\A\{\s*"format": ?"sdgrank-'
     rb'|\A\{\s*"valid": \w+,\s*"problems": '
     rb'|\A\{\s*"\$schema": .*"title": "sdgrank '
     rb"|\Apurpose,generator,rank,score,failed(,of_100)?(,leak)?\r?\n",

@@ -13,18 +13,30 @@ from sdgrank.drafting.rules import draft_rules
 from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.linked.database import Database, as_database
+from sdgrank.metrics.linked.lookups import lookup_tables
 from sdgrank.metrics.linked.parts import (
     ColumnPath,
     find_column,
     home_of,
     joined_table,
     table_data,
-    untested_tables,
 )
 from sdgrank.metrics.linked.schema import qualified
 from sdgrank.spec.model import Analysis
 from sdgrank.spec.write import inline
 from sdgrank.tables.microdata.roles import Kind, with_guesses
+
+
+def links_as_codes(database: Database) -> dict[str, str]:
+    """A type for each link to a list of codes. No metric would see it through that list."""
+    return {
+        str(link): str(Kind.CATEGORICAL)
+        for link in database.schema.links
+        if link.table in database.schema.personal
+        and link.parent in lookup_tables(database)
+        and not database.tables[link.parent].columns
+        and link.column in database.tables[link.table].withheld
+    }
 
 
 def with_order(real_data: RealData) -> RealData:
@@ -112,7 +124,7 @@ def database_lines(evaluator: DatabaseEvaluator) -> Iterator[str]:
             }
         )
         keys = {table.key, *table.links}
-        typed = [it for it in typing if it.name not in keys]
+        typed = [it for it in typing if it.name not in keys or it.kind.measured]
         if typed or guessed.missing:
             yield from (f"    {line}" for line in column_lines(guessed, typed, comments=False))
 
@@ -126,6 +138,6 @@ def _remark(database: Database, name: str) -> str:
         return "  # a row for each person, who is the unit of every split and leak test"
     if name in database.schema.personal:
         return ""
-    if name in untested_tables(database):
+    if name in lookup_tables(database):
         return "  # nobody's own rows: a release may copy them, so they are not tested for leaks"
     return "  # no link leads from here to a person, so it is tested for leaks by itself"

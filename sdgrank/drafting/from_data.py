@@ -1,8 +1,10 @@
 """A first spec for real data: four purposes, which no leaking or useless table can win."""
 
+import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from sdgrank.core.canonical import Json
 from sdgrank.core.errors import InputError
@@ -11,12 +13,19 @@ from sdgrank.core.phrases import counted
 from sdgrank.drafting.analyses import analysis_lines, draft_analysis
 from sdgrank.drafting.anchors import has_trends, no_skill_value, outcome_options, relationship_bound
 from sdgrank.drafting.columns import column_lines
-from sdgrank.drafting.database import database_analysis, database_lines, database_rules, with_order
+from sdgrank.drafting.database import (
+    database_analysis,
+    database_lines,
+    database_rules,
+    links_as_codes,
+    with_order,
+)
 from sdgrank.drafting.purposes import INDICATORS, PURPOSES, DraftPurpose
 from sdgrank.drafting.rules import draft_rules, rule_lines
 from sdgrank.evaluation.database.evaluator import DatabaseEvaluator
 from sdgrank.evaluation.evaluator import prepare
 from sdgrank.metrics.context import RealData
+from sdgrank.metrics.linked.joins import joins
 from sdgrank.metrics.metric import RANDOM_VALUES, Metric, Need
 from sdgrank.metrics.registry import METRICS
 from sdgrank.metrics.requests import request
@@ -28,10 +37,8 @@ from sdgrank.tables.microdata.linked import AnySource
 from sdgrank.tables.microdata.roles import Roles, with_guesses
 
 _FEWEST_FOR_A_DRAFT = 20
-_OUTCOME = "outcome_dependence"
-_RELATIONSHIPS = {
+_BETWEEN = {
     "dependence": "columns",
-    _OUTCOME: "the outcome and the rest",
     "linked_dependence": "tables",
     "transitions": "a person’s rows",
 }
@@ -53,10 +60,20 @@ _PUBLIC_GATES = {
 }
 
 
+class _Relationship(NamedTuple):
+    between: str
+    bound: Json
+    """What a table must keep of it."""
+    entry: Json | None
+    """In the spec's metrics, if it is a built-in one with options."""
+
+
 def draft_for_data(
     data: AnySource, roles: Roles, time: str | None = None, event: str | None = None
 ) -> str:
     evaluator = prepare(data, roles=roles)
+    if isinstance(evaluator, DatabaseEvaluator) and (codes := links_as_codes(evaluator.database)):
+        evaluator = prepare(data, roles=replace(roles, types={**codes, **roles.types}))
     real_data = with_order(evaluator.real_data)
     if (people := real_data.real.people) < _FEWEST_FOR_A_DRAFT:
         raise InputError(
@@ -69,17 +86,9 @@ def draft_for_data(
     else:
         analysis, rules = draft_analysis(real_data, time, event), draft_rules(real_data)
         described = column_lines(with_guesses(real_data.roles, evaluator.typing), evaluator.typing)
-    outcome = outcome_options(real_data, analysis)
-    related = dict(_relationship_bounds(real_data, outcome))
+    related = dict(_relationships(real_data, analysis))
     metrics = dict(_metrics(real_data, _declared(analysis, rules), related))
-    if _OUTCOME in related:
-        metrics[_OUTCOME] = {
-            "indicator": "utility",
-            "better": "higher",
-            "compute": "dependence",
-            "with": outcome,
-            "description": "What predicts the outcome",
-        }
+    metrics |= {name: it.entry for name, it in related.items() if it.entry}
     lines = [
         "# A draft: change the purposes, weights and requirements to suit your release.",
         "version: 2",
@@ -114,15 +123,36 @@ def _declared(analysis: Analysis | None, rules: Mapping[str, str]) -> set[Need]:
     return {need for need, it in met.items() if it}
 
 
-def _relationship_bounds(real_data: RealData, outcome: Json | None) -> Iterator[tuple[str, Json]]:
-    """For each kind of relationship that the real data shows, what a table must keep of it."""
-    wanted = [request(it, it) for it in ("dependence", "linked_dependence")]
-    wanted += [request(_OUTCOME, "dependence", outcome)] if outcome else []
-    for each in (it for it in wanted if not real_data.lacks(it.metric.needs)):
-        if bound := relationship_bound(real_data, each):
-            yield each.name, bound
-    if not real_data.lacks(METRICS["transitions"].needs) and has_trends(real_data):
-        yield "transitions", {"beats": INDEPENDENT}
+def _relationships(
+    real_data: RealData, analysis: Analysis | None
+) -> Iterator[tuple[str, _Relationship]]:
+    """Each kind of relationship that the real data shows."""
+    kinds: dict[str, tuple[str, Json]] = {it: (_BETWEEN[it], None) for it in _BETWEEN}
+    if outcome := outcome_options(real_data, analysis):
+        entry = _narrowed("dependence", "utility", outcome, "What predicts the outcome")
+        kinds["outcome_dependence"] = "the outcome and the rest", entry
+    # Among strong links, one that is scrambled would hardly show.
+    database = real_data.real.database
+    children = dict.fromkeys(it.table for it in joins(database)) if database else {}
+    for child in children if len(children) > 1 else ():
+        word = re.sub(r"\W+", "_", child)
+        entry = _narrowed("linked_dependence", "histories", {"child": child}, f"Links of {word}")
+        kinds[f"{word}_dependence"] = f"{word} and its parents", entry
+    for name, (between, entry) in kinds.items():
+        each = request(name, entry["compute"], entry["with"]) if entry else request(name, name)
+        if real_data.lacks(each.metric.needs):
+            continue
+        if name == "transitions":
+            bound = {"beats": INDEPENDENT} if has_trends(real_data) else None
+        else:
+            bound = relationship_bound(real_data, each)
+        if bound:
+            yield name, _Relationship(between, bound, entry)
+
+
+def _narrowed(metric: str, indicator: str, options: Json, description: str) -> Json:
+    entry = {"indicator": indicator, "better": "higher", "compute": metric, "with": options}
+    return entry | {"description": description}
 
 
 def _metrics(
@@ -140,7 +170,7 @@ def _metrics(
             continue
         if set(real_data.lacks(metric.needs)) - {Need.HOLDOUT, *declared}:
             continue
-        if metric.id in _RELATIONSHIPS and metric.id not in related:
+        if metric.id in _BETWEEN and metric.id not in related:
             continue
         entry = {"indicator": indicators[metric.id], "better": metric.better}
         entry |= _anchors(metric, real_data) if metric.id in INDICATORS else {}
@@ -156,7 +186,7 @@ def _anchors(metric: Metric, real_data: RealData) -> Json:
 
 
 def _purpose_lines(
-    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, Json]
+    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, _Relationship]
 ) -> Iterator[str]:
     indicators, desired = purpose.weights(metrics)
     if not set(indicators) - {"privacy"}:
@@ -172,7 +202,7 @@ def _purpose_lines(
 
 
 def _requirements(
-    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, Json]
+    purpose: DraftPurpose, metrics: Mapping[str, Json], related: Mapping[str, _Relationship]
 ) -> Iterator[tuple[str, Json, str]]:
     for name, why in (GATES | (_PUBLIC_GATES if purpose.is_public else {})).items():
         if name in metrics:
@@ -185,6 +215,5 @@ def _requirements(
     for name, (bound, why) in _NOT_MISLEADING.items():
         if purpose.needs_relationships and name in metrics:
             yield name, bound, why
-    for name, between in _RELATIONSHIPS.items():
-        if purpose.needs_relationships and name in metrics:
-            yield name, related[name], f"keeps relationships between {between}"
+    for name, it in related.items() if purpose.needs_relationships else ():
+        yield name, it.bound, f"keeps relationships between {it.between}"

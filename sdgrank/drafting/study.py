@@ -13,7 +13,7 @@ version: 2
 datasets:
   {name}: {{file: {file}}}
 generators:
-  cart: {{builtin: cart}}  # sequential trees, smoothed so that no real value is reused
+  cart: {{builtin: cart}}  # sequential trees, smoothed so that no rare value is reused
   marginals: {{builtin: marginals}}  # each column by itself: the baseline to beat
   # mine: {{command: [python, gen.py, "{{train}}", "{{output}}", "{{rows}}", "{{seed}}"]}}
 protocol: {{splits: 5, repeats: 1}}

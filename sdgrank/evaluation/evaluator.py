@@ -5,7 +5,7 @@ from typing import Any
 
 from sdgrank.core.errors import InputError
 from sdgrank.evaluation.holdout import holdout_fault
-from sdgrank.evaluation.result import Row, Source, extra_columns_note
+from sdgrank.evaluation.result import Row, Source, holdout_notes, unmatched_notes
 from sdgrank.evaluation.units import check_units, with_unit_types, with_units
 from sdgrank.metrics.context import ALPHA, Comparison, RealData
 from sdgrank.metrics.custom.plugins import load_installed
@@ -49,6 +49,7 @@ class Evaluator:
             name,
             describe(data, encoded.table),
             {},
+            notes=unmatched_notes(encoded.unmatched),
             bad_cells=encoded.bad_cells,
             extra_columns=encoded.extra,
         )
@@ -105,7 +106,7 @@ def _with_holdout(evaluator: Evaluator, data: Data, told: Roles) -> Evaluator:
     encoded = evaluator.encoder.encode(data, strict=True)
     check_units(encoded.table, told, data.origin)
     table = with_units(encoded.table, roles)
-    notes = [f"{data.origin}: {extra_columns_note(encoded.extra)}"] if encoded.extra else []
+    notes = holdout_notes(data.origin, encoded.extra, encoded.unmatched)
     if fault := holdout_fault(real_data.real, table, roles.person):
         real_data = replace(real_data, holdout_fault=fault)
         unit = "people" if roles.person else "rows"

@@ -10,10 +10,18 @@ from sdgrank.metrics.metric import Cause, Need, Request, UndefinedError, Value
 
 
 def measure(comparison: Comparison, request: Request) -> Value:
+    value = _measure(comparison, request)
+    # A leak that is found stands, but none can be ruled out in what no test reads.
+    if request.metric.group == "leaks" and value.number == 0 and comparison.synthetic.untested:
+        return Value.undefined(comparison.synthetic.untested, Cause.NOT_READ)
+    return value
+
+
+def _measure(comparison: Comparison, request: Request) -> Value:
     if lacking := comparison.real_data.lacks(request.metric.needs):
         return Value.undefined(f"needs {listed(lacking)}", Cause.NEEDS_INPUT)
     if comparison.real.database and request.metric.per_table:
-        return across_tables(comparison, request, measure)
+        return across_tables(comparison, request, _measure)
     if request.table:
         return Value.undefined(f"`table` needs {Need.DATABASE}", Cause.NEEDS_INPUT)
     try:

@@ -58,10 +58,9 @@ class Row:
 
     @property
     def cautions(self) -> list[str]:
-        extra = [extra_columns_note(self.extra_columns)] if self.extra_columns else []
         counts = listed(f"{count:,} in {quoted(name)}" for name, count in self.bad_cells.items())
         bad = [f"cells that are no number or date count against it: {counts}"] if counts else []
-        return [*extra, *bad, *self.notes]
+        return [*_extra_notes(self.extra_columns), *bad, *self.notes]
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Evaluation:
     versions: Mapping[str, str] = field(default_factory=installed_versions)
     """Of sdgrank and of the libraries that computed it."""
     definitions: Mapping[str, str] | None = None
-    """The hash of each analysis and rule that the spec had then. None if that is not known."""
+    """The hash of each part of the spec that the values rest on. None if that is not known."""
 
     @property
     def leaks(self) -> dict[str, LeakVerdict]:
@@ -113,5 +112,18 @@ class Evaluation:
         return found
 
 
-def extra_columns_note(names: Sequence[str]) -> str:
-    return f"ignored columns that the real table lacks: {listed(map(quoted, names))}"
+def holdout_notes(origin: str, extra: Sequence[str], unmatched: Sequence[str]) -> list[str]:
+    return [f"{origin}: {it}." for it in (*_extra_notes(extra), *unmatched_notes(unmatched))]
+
+
+def unmatched_notes(names: Sequence[str]) -> tuple[str, ...]:
+    note = (
+        f"many of its cells in {listed(map(quoted, names))} are in no real category; "
+        "check how they are spelled"
+    )
+    return (note,) if names else ()
+
+
+def _extra_notes(names: Sequence[str]) -> tuple[str, ...]:
+    note = f"ignored columns that the real table lacks: {listed(map(quoted, names))}"
+    return (note,) if names else ()

@@ -26,7 +26,7 @@ def leak_verdict(values: Mapping[str, Value], requests: Iterable[Request]) -> Le
             asked.setdefault(name, value)
     if not asked:
         return None
-    if found := {it: asked[it] for it in _TESTS if it in asked and _is_leak(it, asked[it])}:
+    if found := _leaks(asked):
         how = [_TESTS[name].how(it.details) + _place(it.details) for name, it in found.items()]
         people = max(value.details.get("exposed", 1) for value in found.values())
         return LeakVerdict(Finding.FOUND, people, detail=" ".join([*how, *_groups(found)]))
@@ -40,6 +40,14 @@ def leak_verdict(values: Mapping[str, Value], requests: Iterable[Request]) -> Le
     )
     limit = None if copies.get("nobody_stands_out") else copies["limit"]
     return LeakVerdict(Finding.NONE_FOUND, limit=limit, detail=detail)
+
+
+def _leaks(asked: Mapping[str, Value]) -> dict[str, Value]:
+    found = {it: asked[it] for it in _TESTS if it in asked and _is_leak(it, asked[it])}
+    # Copies of the holdout make the members seem avoided, which exposes none of them.
+    if any(it.details.get("in_holdout") for it in found.values()):
+        return {name: it for name, it in found.items() if it.details.get("observed", 0) >= 0}
+    return found
 
 
 def _is_leak(name: str, value: Value) -> bool:
@@ -90,6 +98,8 @@ def _blind_spots(copies: Details) -> Iterator[str]:
         yield f"If only their rows in {quoted(table)} were copied, it would take {limits[table]:,}."
     for table, reason in copies.get("passed_over", {}).items():
         yield f"The table {quoted(table)} was not tested: {reason}."
+    if lookups := listed(map(quoted, copies.get("lookups", ())), most=4):
+        yield f"Taken for lists that are nobody’s, and so not tested: {lookups}."
 
 
 def _odd_holdout(asked: Mapping[str, Value]) -> Iterator[str]:

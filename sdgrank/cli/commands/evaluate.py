@@ -9,8 +9,10 @@ from sdgrank.cli import column_options as columns
 from sdgrank.cli import options
 from sdgrank.cli.app import App, argument, examples
 from sdgrank.cli.output import Output, tell
+from sdgrank.core import gitignore
 from sdgrank.core.errors import UsageError
 from sdgrank.core.outputs import check_destination, refuse_input
+from sdgrank.core.phrases import listed
 from sdgrank.core.project import evidence_file
 from sdgrank.report.toolkit import blocks, terminal
 
@@ -136,10 +138,28 @@ def command(
     if output.file and keeps_evidence:
         result.save_evidence(output.file)
     _write(result, output, details=details)
+    leaks = result.evaluation.leaks
+    personal = [it for name, it in files.items() if name in leaks and leaks[name].people]
+    _keep_out_of_git(Path(real[0]), [*map(Path, holdout), *personal])
     if exposed:
         tell(f"The exposed rows are listed in {exposed}, which is private. Do not share it.")
     status = max((error.exit_status for error in result.evaluation.errors), default=0)
     raise typer.Exit(status or int(bool(result.check and not result.check.confirmed)))
+
+
+def _keep_out_of_git(real: Path, personal: list[Path]) -> None:
+    """Where `init` has kept the real data out of git, other files of real people follow it."""
+    folder = Path()
+    if not gitignore.has_rule(folder, gitignore.rule_for(real, folder)):
+        return
+    rules = {it: gitignore.rule_for(it, folder) for it in personal if it.exists()}
+    added = {
+        it: rule for it, rule in rules.items() if rule and not gitignore.has_rule(folder, rule)
+    }
+    for rule in added.values():
+        gitignore.add_rule(folder, rule)
+    if added:
+        tell(f"Added {listed(map(str, added))} to .gitignore, so that no real person is committed.")
 
 
 def _guard(output: Output, inputs: list[Path], *, force: bool, checking: bool) -> None:

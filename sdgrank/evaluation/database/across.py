@@ -5,11 +5,12 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sdgrank.core.phrases import listed, quoted, suggestion
+from sdgrank.core.phrases import quoted, suggestion
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
+from sdgrank.metrics.linked.lookups import lookup_tables
 from sdgrank.metrics.linked.parts import View, table_comparisons
 from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.metric import Cause, Family, Metric, Request, Value
@@ -19,7 +20,8 @@ Measure = Callable[[Comparison, Request], Value]
 
 def across_tables(comparison: Comparison, request: Request, measure: Measure) -> Value:
     """Privacy is that of the worst table. Any other metric is the mean over the tables."""
-    metric = request.metric
+    metric, database = request.metric, comparison.real.database
+    assert database
     parts = table_comparisons(comparison, View.of(metric))
     if request.table and request.table not in parts:
         hint = suggestion(request.table, parts).rstrip(".")
@@ -37,14 +39,14 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
     undefined = [name for name in found if name not in values]
     blocking = [it for it in undefined if not _may_pass(found[it], parts[it], request, measure)]
     # What one table gives away stands, whatever could not be tested in another.
-    is_leak_test = metric.group == "leaks"
-    is_leak = is_leak_test and any(it.number for it in values.values())
-    if is_leak_test and not is_leak and (unread := _unread(comparison)):
-        return unread
+    is_leak = metric.group == "leaks" and any(it.number for it in values.values())
     if values and (is_leak or not blocking):
         value = _combined(values, metric)
-        passed_over = {"passed_over": {it: found[it].reason for it in undefined}}
-        return replace(value, details={**value.details, **passed_over}) if undefined else value
+        left_out = {
+            "passed_over": {it: found[it].reason for it in undefined},
+            "lookups": sorted(lookup_tables(database)) if metric.group == "leaks" else [],
+        }
+        return replace(value, details={**value.details, **{k: v for k, v in left_out.items() if v}})
     if not undefined:
         return Value.undefined("applies to no table", Cause.NEEDS_INPUT)
     name = (blocking or undefined)[0]
@@ -54,15 +56,6 @@ def across_tables(comparison: Comparison, request: Request, measure: Measure) ->
         if is_general
         else replace(found[name], reason=f"in {quoted(name)}, {found[name].reason}")
     )
-
-
-def _unread(comparison: Comparison) -> Value | None:
-    """A table that no test reads could hold every real person, so "no leak" cannot be said."""
-    database = comparison.synthetic.database
-    if not (database and database.unread):
-        return None
-    names = listed(map(quoted, database.unread))
-    return Value.undefined(f"no test covers {names}, which the real database lacks", Cause.NOT_READ)
 
 
 def _may_pass(value: Value, part: Comparison, request: Request, measure: Measure) -> bool:
@@ -99,7 +92,10 @@ def _combined(values: Mapping[str, Value], metric: Metric) -> Value:
     if "limit" in details:
         # A copied person shows in whichever table tells people apart best.
         limits = {name: it.details["limit"] for name, it in values.items()}
-        details |= {"limit": min(limits.values()), "limits": limits}
+        limit = min(limits.values())
+        telling = (values[name] for name, it in limits.items() if it <= 2 * limit)
+        equal = max(it.details.get("equal", 0) for it in telling)
+        details |= {"limit": limit, "limits": limits, "equal": equal}
     # For `closer`, a mean would let one table's excess make up for another's lack.
     if metric.family is Family.PRIVACY or metric.to is not None:
         return Value(numbers[worst], details, interval=values[worst].interval)

@@ -7,7 +7,7 @@ they end in an error and not in a missing link.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -22,6 +22,7 @@ from sdgrank.tables.microdata.column import Cells, Declared, floats_where, match
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.headers import UNNAMED
 from sdgrank.tables.microdata.identifiers import FEW
+from sdgrank.tables.microdata.keys import as_digits
 from sdgrank.tables.microdata.names import Hint, hint_in
 
 _WHOLE = r"-?\d{1,15}(\.0*)?"
@@ -46,10 +47,10 @@ class _Column:
     def of(cls, table: str, cells: Cells) -> "_Column | None":
         if cells.name.startswith(UNNAMED) or cells.declared is Declared.NESTED:
             return None
-        first = cells.head(1000).present
+        first = as_digits(cells.head(1000).present)
         if len(first) and matches(first, _MEASUREMENT).mean() > 0.5:
             return None
-        if not len(values := cells.present):
+        if not len(values := as_digits(cells.present)):
             return None
         is_whole = matches(values, _WHOLE)
         numbers = floats_where(values, is_whole) if is_whole.all() else None
@@ -181,6 +182,8 @@ def _naming(child: _Column, key: _Column) -> _Naming:
     stem = "".join(sorted(words - _PLAIN_KEYS)).rstrip("sy")
     table_words = {*_words(key.table), "".join(sorted(_words(key.table)))}
     is_key_like = words & _PLAIN_KEYS or child.numbers is None or words == _words(key.name)
+    # `ward` beside `wards` needs no `id`, unlike `visits`, which may count them.
+    is_key_like = is_key_like or key.table.casefold() == f"{child.name.casefold()}s"
     if is_key_like and len(stem) > 2 and any(it.startswith(stem) for it in table_words):
         return _Naming.AFTER_TABLE
     # Any table may call its own row numbers `id`.
@@ -221,3 +224,13 @@ def likeliest_people(
         return _names_people(name, keys[name]), not is_grouping, len(below), sizes[name], name
 
     return max(parents, key=preference)
+
+
+def owner_of_rows(name: str, key: str, data: Data, taken: Collection[str]) -> str | None:
+    """A person's key that repeats, in a table that is not named as one of people."""
+    if _names_people(name, None if key.casefold() in _PLAIN_KEYS else key):
+        return None
+    named = (it for it in data.table.column_names if hint_in(it) is Hint.PERSON_KEY)
+    columns = (_Column.of(name, data.cells(it)) for it in named if it not in taken)
+    repeating = (it for it in columns if it and FEW < len(it.values) < 0.9 * it.counts.sum())
+    return next((it.name for it in repeating), None)

@@ -1,6 +1,6 @@
 """The real tables, read and encoded once for any number of synthetic databases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from sdgrank.evaluation.database.keys import checked_links, keeping_keys, links_
 from sdgrank.evaluation.database.reading import read_real
 from sdgrank.evaluation.evaluator import Evaluator
 from sdgrank.evaluation.holdout import holdout_fault
-from sdgrank.evaluation.result import Row, Source, extra_columns_note
+from sdgrank.evaluation.result import Row, Source, holdout_notes, unmatched_notes
 from sdgrank.evaluation.units import check_units, with_units
 from sdgrank.metrics.context import RealData
 from sdgrank.metrics.encoding.encoder import Encoded, Encoder, learn
@@ -55,7 +55,8 @@ class DatabaseEvaluator(Evaluator):
         data.require_rows([schema.person])
         encoded = {table: self.encoders[table].encode(it) for table, it in data.tables.items()}
         tables = _or_empty(encoded, real)
-        people = _assembled(tables, links_of(data, schema, real.roles), real.roles, data.others)
+        people = _assembled(tables, links_of(data, schema, real.roles), real.roles)
+        people = replace(people, untested=next(_untested(data, tables), ""))
         notes = [
             f"it has no rows in the table {quoted(it)}, which counts against it"
             for it in schema.tables
@@ -67,7 +68,7 @@ class DatabaseEvaluator(Evaluator):
             name,
             _describe(data, people),
             {},
-            notes=tuple(notes),
+            notes=(*notes, *unmatched_notes(_unmatched(encoded))),
             bad_cells=_by_column({table: it.bad_cells for table, it in encoded.items()}),
             extra_columns=_extra(encoded),
         )
@@ -122,7 +123,7 @@ def _with_holdout(
     people = _assembled(
         _or_empty(encoded, real), checked_links(held, schema, real.roles), real.roles
     )
-    notes = [f"{held.origin}: {extra_columns_note(extra)}"] if (extra := _extra(encoded)) else []
+    notes = holdout_notes(held.origin, _extra(encoded), _unmatched(encoded))
     if fault := holdout_fault(real_data.real, people):
         real_data = replace(real_data, holdout_fault=fault)
         notes.append(f"{held.origin} is not used: {fault}. Hold people out before generating.")
@@ -154,12 +155,13 @@ def _for_typing(roles: Roles, schema: Schema, name: str) -> Roles:
     return replace(roles, person=key or roles.person)
 
 
-def _assembled(
-    tables: Mapping[str, Table],
-    links: Links,
-    roles: Mapping[str, Roles],
-    unread: Sequence[str] = (),
-) -> Table:
+def _untested(data: LinkedData, tables: Mapping[str, Table]) -> Iterator[str]:
+    if data.others:
+        yield f"no test covers {listed(map(quoted, data.others))}, which the real database lacks"
+    yield from (f"in {quoted(name)}, {it.untested}" for name, it in tables.items() if it.untested)
+
+
+def _assembled(tables: Mapping[str, Table], links: Links, roles: Mapping[str, Roles]) -> Table:
     """Every row knows its person, and has that person's survey weight unless it has its own."""
     schema = links.schema
     found = {name: with_units(tables[name], roles[name]) for name in schema.tables}
@@ -170,7 +172,7 @@ def _assembled(
             owner = np.where(person < links.people, person, -1)
             table = replace(table, weights=looked_up(weights, owner, weights.mean()))
         found[name] = replace(table, person=renumbered(person))
-    return table_of_people(Database(found, links, roles, tuple(unread)))
+    return table_of_people(Database(found, links, roles))
 
 
 def _summed_up(roles: Mapping[str, Roles]) -> Roles:
@@ -200,6 +202,10 @@ def _describe(data: LinkedData, people: Table) -> Source:
 
 def _extra(encoded: Mapping[str, Encoded]) -> tuple[str, ...]:
     return tuple(qualified(table, name) for table, it in encoded.items() for name in it.extra)
+
+
+def _unmatched(encoded: Mapping[str, Encoded]) -> list[str]:
+    return [qualified(table, name) for table, it in encoded.items() for name in it.unmatched]
 
 
 def _by_column(by_table: Mapping[str, Mapping[str, T]]) -> dict[str, T]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
-from sdgrank.evaluation.database.discovery import discover, likeliest_people
+from sdgrank.evaluation.database.discovery import discover, likeliest_people, owner_of_rows
 from sdgrank.evaluation.database.keys import checked_links, keeping_keys
 from sdgrank.evaluation.database.roles import places_of, table_roles
 from sdgrank.evaluation.database.sdv_metadata import declared_by_sdv
@@ -76,7 +76,9 @@ def _table_of(key: str, tables: Mapping[str, LinkedTable], data: LinkedData) -> 
         it.links.get(column, it.name) for it, column in places if column in (it.key, *it.links)
     ]
     if not found:
-        raise InputError(f"{data.origin}: {quoted(key)} is no table's key or link.")
+        raise InputError(
+            f"{data.origin}: {quoted(key)} is no table's key or link. {_add_people(key)}"
+        )
     parents = {parent for it in tables.values() for parent in it.links.values()}
     return max(found, key=lambda it: (tables[it].person, it in parents, -len(tables[it].links)))
 
@@ -109,12 +111,22 @@ def _found(data: LinkedData, roles: Roles) -> dict[str, LinkedTable]:
                 )
     tables = {name: replace(it, links=links[name]) for name, it in tables.items()}
     sizes = {name: len(it.table) for name, it in data.tables.items()}
-    person = (
-        _table_of(roles.person, tables, data)
-        if roles.person
-        else likeliest_people(sizes, keys, links)
-    )
+    if roles.person:
+        person = _table_of(roles.person, tables, data)
+    else:
+        person = likeliest_people(sizes, keys, links)
+        taken = {*links[person], *(column for table, column in ignored if table == person)}
+        if owner := owner_of_rows(person, keys[person], data.tables[person], taken):
+            raise InputError(
+                f"{data.origin}: the rows of {quoted(person)} are not people, since "
+                f"{quoted(owner)} repeats. {_add_people(owner)} If they are people, say so with "
+                f"--person {qualified(person, keys[person])}."
+            )
     return {name: replace(it, person=name == person) for name, it in tables.items()}
+
+
+def _add_people(key: str) -> str:
+    return f"Add a table with one row for each {quoted(key)}; it needs no other column."
 
 
 def _spelled(table: LinkedTable, data: LinkedData) -> LinkedTable:

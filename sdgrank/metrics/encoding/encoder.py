@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from sdgrank.core.errors import InputError
 from sdgrank.core.phrases import listed, quoted
 from sdgrank.metrics.encoding import numeric
-from sdgrank.metrics.encoding.table import Column, Floats, Table
+from sdgrank.metrics.encoding.leftovers import room_for_records
+from sdgrank.metrics.encoding.table import Column, Floats, Table, level_counts
 from sdgrank.tables.microdata.categories import Vocabulary
 from sdgrank.tables.microdata.data import Data
 from sdgrank.tables.microdata.headers import match_names
+from sdgrank.tables.microdata.identifiers import FEW
 from sdgrank.tables.microdata.inference import Faults, read_columns
 from sdgrank.tables.microdata.roles import Kind, Roles, Typing, with_guesses
 from sdgrank.tables.microdata.values import bad_rows, read_values, refuse_bad_cells
@@ -27,6 +29,20 @@ class Encoded:
     """The columns that the real table lacks, which are not measured."""
     bad_cells: Mapping[str, int] = field(default_factory=dict)
     """By column, how many cells were no number or date, and so count as above the real range."""
+
+    @property
+    def unmatched(self) -> tuple[str, ...]:
+        """The columns whose categories seem to be spelled otherwise than the real ones."""
+        table = self.table
+        shares = {
+            column: level_counts(table, index)[-1] / len(table)
+            for index, column in enumerate(table.columns)
+            if table.unseen.get(column.name)
+        }
+        # Among many categories, any sample has some that another lacks.
+        return tuple(
+            it.name for it, share in shares.items() if share > (0.9 if it.labels[FEW:] else 0.2)
+        )
 
 
 @dataclass(frozen=True)
@@ -53,7 +69,7 @@ class Encoder:
                 if isinstance(real, Vocabulary):
                     encoded, real = real.encode(cells)
                 else:
-                    parsed = read_values(typing[column.name], cells, data, strict=False)
+                    parsed = read_values(typing[column.name], cells, data, like=real)
                     if strict:
                         refuse_bad_cells(parsed, column.kind, cells)
                     encoded, bad = parsed.values, bad_rows(parsed, cells)
@@ -74,7 +90,8 @@ class Encoder:
             for column, vocabulary in zip(self.columns, known, strict=True)
             if isinstance(vocabulary, Vocabulary)
         }
-        table = Table(self.columns, tuple(values), withheld, unseen)
+        untested = "" if strict else room_for_records(data, extra)
+        table = Table(self.columns, tuple(values), withheld, unseen, untested=untested)
         return Encoded(table, replace(self, known=tuple(known)), tuple(extra), bad_cells)
 
     def _match(self, data: Data) -> dict[str, str]:

@@ -69,6 +69,8 @@ class Table:
     """Survey weights."""
     database: "Database | None" = None
     """The linked tables, if this is their table of people."""
+    untested: str = ""
+    """Why no leak test can clear the file that this came from, if it holds more than the table."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     def __len__(self) -> int:

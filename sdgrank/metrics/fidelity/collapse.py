@@ -4,7 +4,8 @@ Distances forgive these faults. A mean hides one ruined column among many, and a
 for chance finds nothing wrong with a handful of rows.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
 from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE, people_counts
+from sdgrank.metrics.encoding.numeric import BINS, LARGE_SHARE
+from sdgrank.metrics.encoding.rounding import number_text
 from sdgrank.metrics.encoding.table import (
     MISSING,
     Floats,
@@ -25,7 +28,9 @@ from sdgrank.metrics.encoding.weights import level_totals
 from sdgrank.metrics.linked.parts import table_comparisons
 from sdgrank.metrics.linked.schema import qualified
 from sdgrank.metrics.metric import Value
+from sdgrank.tables.microdata.column import tally
 from sdgrank.tables.microdata.headers import match_names
+from sdgrank.tables.microdata.roles import Kind
 
 _ENOUGH_PEOPLE = 5000
 """A table of so many people is of full size, however large the real one is."""
@@ -61,18 +66,26 @@ def _repeats(table: Table) -> Integers:
     return np.unique_counts(records).counts
 
 
+class _Loss(NamedTuple):
+    share: float
+    absent: Sequence[str] = ()
+    """The categories that are gone, of which many people were expected."""
+
+
 def lost_values(comparison: Comparison) -> Value:
     """Of a database, the worst column of any table."""
-    losses = {
+    found = {
         qualified(table, name): _loss(part.real, part.synthetic, index, name in _outcomes(part))
         for table, part in table_comparisons(comparison).items()
         for index, name in enumerate(part.real.names)
         if len(part.real)
     }
+    losses = {name: it.share for name, it in found.items()}
     if not any(losses.values()):
         return Value(0, {"columns": losses})
     worst = max(sorted(losses), key=losses.__getitem__)
-    return Value(losses[worst], {"columns": losses, "worst": worst})
+    absent = {name: list(it.absent) for name, it in found.items() if it.absent}
+    return Value(losses[worst], {"columns": losses, "worst": worst, "absent": absent})
 
 
 def _outcomes(part: Comparison) -> set[str | None]:
@@ -82,32 +95,50 @@ def _outcomes(part: Comparison) -> set[str | None]:
     return {part.roles.target, *match_names(named, part.real.names).values()}
 
 
-def _loss(real: Table, synthetic: Table, index: int, is_outcome: bool) -> float:
+def _loss(real: Table, synthetic: Table, index: int, is_outcome: bool) -> _Loss:
     """As a share of the real rows that differ from the commonest level, which carry all that the
-    column says. So losing a rare outcome is losing everything."""
+    column says. So losing a rare outcome is losing everything, and so is losing a large group."""
     if not len(synthetic):
-        return 1
+        return _Loss(1)
     ours, theirs = (level_totals(it, index) / len(it) for it in (real, synthetic))
     people = min(real.people, synthetic.people)
     expected = np.minimum(people_counts(real, index) * people / real.people, ours * len(synthetic))
     # Where people have several rows, the same few may hold many levels.
     if min(expected.sum() - expected[ours.argmax()], people) < _FEWEST_EXPECTED:
-        return 0
+        return _Loss(0)
 
     def is_gone(kept: Any, of: Any) -> Any:
         """A trace can still be studied if enough people make it up, and it is not too faint."""
         is_few = kept * synthetic.people < FEWEST_PEOPLE
         return kept < np.where(is_few, _TRACE, _TRACE**2) * of
 
-    variety, is_numeric = 1 - ours.max(), real.columns[index].is_numeric
+    column, variety = real.columns[index], 1 - ours.max()
     whole = variety if is_outcome else max(variety, _LEAST_VARIETY)
-    if is_numeric and _far_out(synthetic, index) > _TRACE:
-        return 1
-    if is_gone(1 - theirs.max(), variety):
-        return float(variety / whole) if theirs.argmax() == ours.argmax() else 1
-    is_lost = _out_of_reach(real, synthetic, index) if is_numeric else is_gone(theirs, ours)
+    if column.is_numeric and _far_out(synthetic, index) > _TRACE:
+        return _Loss(1)
+    is_constant = is_gone(1 - theirs.max(), variety)
+    if is_constant and theirs.argmax() != ours.argmax():
+        return _Loss(1)
+    is_lost = _out_of_reach(real, synthetic, index) if column.is_numeric else is_gone(theirs, ours)
+    is_lost &= expected >= _FEWEST_EXPECTED
     is_lost[MISSING] = False  # Filling gaps in loses no value.
-    return min(float(ours[is_lost & (expected >= _FEWEST_EXPECTED)].sum() / whole), 1)
+    share = min(float((variety if is_constant else ours[is_lost].sum()) / whole), 1)
+    if not is_lost.any() or not (groups := _groups(real, index)):
+        return _Loss(share)
+    absent = [name for level, name in groups.items() if is_lost[level]]
+    return _Loss(1 if ours[is_lost].max() >= LARGE_SHARE else share, absent)
+
+
+def _groups(real: Table, index: int) -> dict[int, str]:
+    """By level, the categories, or the values of a column that has few, such as stages."""
+    column = real.columns[index]
+    if not column.is_numeric:
+        return dict(enumerate(column.labels, 1))
+    distinct = tally(real.values[index])[0]
+    if column.kind is Kind.DATE or len(distinct) > BINS:
+        return {}
+    places = np.searchsorted(column.edges, distinct, "right") + 1
+    return dict(zip(places.tolist(), map(number_text, distinct), strict=True))
 
 
 def _far_out(synthetic: Table, index: int) -> float:

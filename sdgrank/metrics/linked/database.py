@@ -34,8 +34,6 @@ class Database:
     tables: Mapping[str, Table]
     links: Links
     roles: Mapping[str, Roles]
-    unread: tuple[str, ...] = ()
-    """The tables that came with these, but that the real database lacks."""
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property

@@ -76,6 +76,7 @@ LINKED: tuple[Metric, ...] = (
         source="sdgrank",
         plain="Relationships between tables",
         needs=(Need.DATABASE,),
+        options=(Option("child", "", "Only this table's rows, beside their ancestors"),),
         best=1,
         worst=0,
         **_FROM_COUNTS | {"range": (-inf, inf)},

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sdgrank.metrics.encoding.table import Integers
 from sdgrank.metrics.linked.schema import Link, Route, Schema
+from sdgrank.tables.microdata.keys import unpadded
 
 Mask = NDArray[np.bool_]
 
@@ -103,13 +104,9 @@ class Keys(NamedTuple):
         """The place of each in `distinct`, or -1. Programs write the key 7 as 7.0 and 007 too."""
         found: Integers = pc.index_in(wanted, self.distinct).fill_null(-1).to_numpy()
         if (found < 0).any():
-            loosely = pc.index_in(_unpadded(wanted), _unpadded(self.distinct))
+            loosely = pc.index_in(unpadded(wanted), unpadded(self.distinct))
             found = np.where(found < 0, loosely.fill_null(-1).to_numpy(), found)
         return found
-
-
-def _unpadded(text: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(text, r"^0*(\d+?)(\.0*)?$", r"\1")
 
 
 def link_rows(

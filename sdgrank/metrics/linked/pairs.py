@@ -95,20 +95,26 @@ def _two_way_tables(database: Database, join: Join) -> list[tuple[tuple[str, str
     ]
 
 
-def linked_dependence(comparison: Comparison) -> Value:
+def linked_dependence(comparison: Comparison, child: str = "") -> Value:
     """`dependence`, for the pairs of columns that lie on either side of a join."""
     real, synthetic = databases(comparison)
-    earned = possible = 0.0
-    for join in joins(real):
-        (ours, count), (theirs, _) = _real_join(real, join), joined_levels(synthetic, join)
-        for index in range(count if len(ours) else 0):
-            across = np.array(pair_counts(ours, index).partners) >= count
-            possible += float(earned_by_fresh_rows(ours, index)[across].sum())
-            if len(theirs):
-                earned += float(earned_by(theirs, ours, index)[across].sum())
-    if possible < 1e-12:
+    sums = [_earned(synthetic, real, it) for it in joins(real) if child in ("", it.table)]
+    if (possible := sum(it[1] for it in sums)) < 1e-12:
         raise UndefinedError("no two columns of linked real tables are related")
-    return Value(earned / possible)
+    return Value(sum(it[0] for it in sums) / possible)
+
+
+@cached
+def _earned(synthetic: Database, real: Database, join: Join) -> tuple[float, float]:
+    """By the synthetic rows, and by fresh ones."""
+    (ours, count), (theirs, _) = _real_join(real, join), joined_levels(synthetic, join)
+    earned = possible = 0.0
+    for index in range(count if len(ours) else 0):
+        across = np.array(pair_counts(ours, index).partners) >= count
+        possible += float(earned_by_fresh_rows(ours, index)[across].sum())
+        if len(theirs):
+            earned += float(earned_by(theirs, ours, index)[across].sum())
+    return earned, possible
 
 
 _real_join = cached(joined_levels)

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
-from sdgrank.metrics.encoding.labels import FEWEST_PEOPLE
 from sdgrank.metrics.encoding.table import MISSING, Column, Table
 from sdgrank.metrics.linked.database import Database, ancestor_rows
+from sdgrank.metrics.linked.lookups import lookup_tables
 from sdgrank.metrics.linked.schema import Route, qualified
 from sdgrank.metrics.metric import DECLARED_NEEDS, Family, Metric
 from sdgrank.spec.model import Spec
@@ -84,7 +84,7 @@ def _parts(real_data: RealData, view: View) -> dict[str, _Part]:
     if view is View.PLAIN:
         return {name: part(name, partial(_own_table, name=name)) for name in names}
     if view is View.PERSONAL:
-        left_out = untested_tables(database)
+        left_out = lookup_tables(database)
         names = [name for name in names if name not in left_out]
         alpha = real_data.alpha / len(names)
         return {
@@ -98,21 +98,13 @@ def _parts(real_data: RealData, view: View) -> dict[str, _Part]:
     }
 
 
-def untested_tables(database: Database) -> frozenset[str]:
-    """The shared tables, which a release may copy. Households and other parents that few people
-    share are personal all the same."""
-    schema, links = database.schema, database.links
-    above = {route[-1].parent for route in schema.routes(schema.person)}
-    return schema.shared - {it for it in above if links.people < FEWEST_PEOPLE * links.sizes[it]}
-
-
 def _own_table(database: Database, name: str) -> Table:
     return database.tables[name]
 
 
 def _with_links_as_codes(database: Database, name: str, real: Database) -> Table:
     """A drug's code identifies nobody, but which drugs someone takes may single them out."""
-    table, left_out = database.tables[name], untested_tables(real)
+    table, left_out = database.tables[name], lookup_tables(real)
     for link in (it for it in real.schema.links_of(name) if it.parent in left_out):
         if link.column not in real.tables[name].withheld:
             continue

@@ -53,6 +53,8 @@ class Dataset:
     typing: tuple[Typing, ...]
     """Of the source's columns, also those that are withheld."""
     lacks: Set[Need]
+    lookups: Set[str] = frozenset()
+    """The linked tables that a generator may copy."""
     cache: Cache = field(default_factory=Cache, repr=False)
 
     @property

@@ -11,6 +11,7 @@ from sdgrank.evaluation.database.evaluator import prepare_database
 from sdgrank.evaluation.database.reading import read_real
 from sdgrank.metrics.context import ALPHA
 from sdgrank.metrics.linked.database import Database
+from sdgrank.metrics.linked.lookups import lookup_tables
 from sdgrank.metrics.linked.schema import qualified
 from sdgrank.spec.model import Columns, Spec
 from sdgrank.study.config.model import DatasetEntry, Protocol
@@ -59,6 +60,7 @@ def load_linked(entry: DatasetEntry, protocol: Protocol, spec: Spec | None) -> L
         replace(spec, database=plain, source=None),
         whole.typing,
         lacking(whole),
+        lookups=lookup_tables(database),
     )
     return Loaded(dataset, whole)
 

@@ -132,7 +132,9 @@ class Split:
             return "order" if is_keyed and column == table.roles.order else "", ""
         if name not in (ONLY, key.table):
             return "link", key.table
-        return "person" if key.table == self.dataset.people else "key", ""
+        if key.table == self.dataset.people:
+            return "person", ""
+        return "lookup" if key.table in self.dataset.lookups else "key", ""
 
 
 def table_csv(table: pa.Table) -> bytes:

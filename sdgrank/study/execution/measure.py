@@ -172,4 +172,5 @@ def _cautions(split: Split, row: Row) -> Iterator[str]:
         yield f"wrote cells that are no number or date in {columns}. They count against it."
     if not split.dataset.people and row.source.rows != split.rows:
         yield "wrote another number of rows than it was given, which moves some metrics."
-    yield from (f"wrote a folder, but {note}." for note in row.notes)
+    written = "a folder" if split.dataset.is_linked else "a file"
+    yield from (f"wrote {written}, but {note}." for note in row.notes)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sdgrank
 from sdgrank.tables.microdata.roles import Roles
 from tests.metrics.privacy.tables import answers, people, score, visits
 
@@ -32,9 +33,19 @@ def test_the_size_counts_people_and_not_their_rows():
 
 
 def test_the_loss_is_a_share_of_the_rows_outside_the_commonest_level():
-    real = pd.DataFrame({"a": np.repeat(["x", "y", "z"], [600, 300, 100]), "b": "same"})
-    found = score("lost_values", real, real[:900])
-    assert (found.number, found.details["worst"]) == (pytest.approx(100 / 400), "a")
+    real = pd.DataFrame({"a": np.repeat(["x", "y", "z"], [600, 360, 40]), "b": "same"})
+    found = score("lost_values", real, real[:960])
+    assert (found.number, found.details["worst"]) == (pytest.approx(40 / 400), "a")
+    assert found.details["absent"] == {"a": ["z"]}
+
+
+@pytest.mark.parametrize("stages", [["I", "II", "III", "IV"], [1, 2, 3, 4]])
+def test_a_large_group_that_is_gone_ruins_the_table_and_is_named(stages):
+    real = REAL.assign(stage=np.repeat(stages, [400, 300, 200, 100]))
+    lacking = FRESH.assign(stage=real.stage)[:900]
+    assert score("lost_values", real, lacking).number == 1
+    result = sdgrank.evaluate(real, {"it": lacking}, metrics="lost_values", references=False)
+    assert f"next to nobody whose stage is {stages[-1]}" in result.to_markdown()
 
 
 def test_a_rare_outcome_is_lost_only_where_chance_would_have_shown_it():

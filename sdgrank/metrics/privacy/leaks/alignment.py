@@ -64,7 +64,7 @@ def realigned(everyone: Population, written: Field, synthetic: Table, name: str)
         distinct, counts = tally(values)
         if exact := _by_equal_counts(axis, len(everyone.tables[0]), values, distinct, counts):
             return exact
-        coarse = _coarsened(everyone, axis, values, distinct)
+        coarse = _coarsened(everyone, axis, values, distinct, counts)
         if coarse and coarse.difference() < min(difference, by_chance):
             return coarse
         if len(distinct) > 1:
@@ -114,19 +114,27 @@ def _by_equal_counts(
 
 
 def _coarsened(
-    everyone: Population, axis: RankedColumn, values: Floats, grid: Floats
+    everyone: Population, axis: RankedColumn, values: Floats, grid: Floats, counts: Integers
 ) -> Field | None:
     """The real column rounded, or cut into bands, as the synthetic one seems to be."""
     assert axis.numbers is not None
+    numbers = axis.numbers
     expected = -np.expm1(-axis.rows[1:] * (len(values) / len(axis.levels))).sum()
     if not 1 < len(grid) < _COARSER * expected:
         return None
-    fields = []
+
+    def cut_at(cuts: Floats) -> Field:
+        merged = np.append(0, np.searchsorted(cuts, numbers, "right") + 1)
+        return _nearest(RankedColumn.of(grid, merged[axis.levels], everyone), values)
+
     # To the nearest value, down, or up.
-    for cuts in (grid[:-1] / 2 + grid[1:] / 2, grid[1:], np.nextafter(grid[:-1], np.inf)):
-        merged = np.append(0, np.searchsorted(cuts, axis.numbers, "right") + 1)
-        fields.append(_nearest(RankedColumn.of(grid, merged[axis.levels], everyone), values))
-    return min(fields, key=Field.difference)
+    even = (grid[:-1] / 2 + grid[1:] / 2, grid[1:], np.nextafter(grid[:-1], np.inf))
+    rounded = min(map(cut_at, even), key=Field.difference)
+    # Bands of any widths, each named by a value within it. They fit any table somewhat better.
+    below = np.cumsum(axis.rows[1:]) / axis.rows[1:].sum()
+    last = np.searchsorted(below[:-1] / 2 + below[1:] / 2, np.cumsum(counts[:-1]) / counts.sum())
+    banded = cut_at(np.nextafter(numbers[last], np.inf).clip(even[2], even[1]))
+    return banded if 2 * banded.difference() < rounded.difference() else rounded
 
 
 def _by_quantiles(axis: RankedColumn, values: Floats, distinct: Floats, counts: Integers) -> Field:

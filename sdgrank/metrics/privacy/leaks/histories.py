@@ -1,12 +1,13 @@
 """Each person's rows side by side, so that a copied history shows where no single row would."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison, RealData
-from sdgrank.metrics.encoding.table import Column, Table, person_of
+from sdgrank.metrics.encoding.table import Column, Floats, Integers, Table, person_of, row_hashes
 from sdgrank.metrics.linked.sequences import rows_in_order
 from sdgrank.metrics.privacy.leaks.population import axis, population
 from sdgrank.tables.microdata.roles import Kind, Roles
@@ -14,20 +15,27 @@ from sdgrank.tables.microdata.roles import Kind, Roles
 _MOST_CELLS = 48
 _FEWEST_VISITS, _MOST_VISITS = 3, 8
 
+Layout = Callable[[Table, RealData], Table]
+"""Makes one row of each person's rows."""
+
 
 @cached
-def whole_histories(comparison: Comparison) -> Comparison | None:
-    """The same comparison with a row for each person, if people have several."""
+def histories(comparison: Comparison) -> list[Comparison]:
+    """The same comparison with a row for each person, in each layout that their rows allow."""
     real_data = comparison.real_data
     if not _changing(real_data) or comparison.synthetic.person is None:
-        return None
-    return Comparison(_real_histories(real_data), _side_by_side(comparison.synthetic, real_data))
+        return []
+    is_long = real_data.roles.order and _usual_rows(real_data) > _FEWEST_VISITS
+    return [
+        Comparison(_real_histories(real_data, layout), layout(comparison.synthetic, real_data))
+        for layout in ((_from_the_start, _around_a_landmark) if is_long else (_from_the_start,))
+    ]
 
 
 @cached
-def _real_histories(real_data: RealData) -> RealData:
-    holdout = None if real_data.held_out is None else _side_by_side(real_data.held_out, real_data)
-    return RealData(_side_by_side(real_data.real, real_data), holdout, Roles(), real_data.seed)
+def _real_histories(real_data: RealData, layout: Layout) -> RealData:
+    holdout = None if real_data.held_out is None else layout(real_data.held_out, real_data)
+    return RealData(layout(real_data.real, real_data), holdout, Roles(), real_data.seed)
 
 
 @cached
@@ -40,29 +48,76 @@ def _changing(real_data: RealData) -> list[str]:
     return sorted((it for it in cells if cells[it] > everyone.people), key=lambda it: -cells[it])
 
 
-def _side_by_side(table: Table, real_data: RealData) -> Table:
-    """A person's first rows and last row, their number, and the time from each to the next.
+def _usual_rows(real_data: RealData) -> int:
+    return int(np.quantile(np.bincount(person_of(real_data.real)), 0.75))
 
-    Rows that have no order, such as diagnoses, are sorted by a column's values.
-    """
-    changing, person, order = _changing(real_data), person_of(table), real_data.roles.order
-    rows = rows_in_order(table, order or changing[0], person)
-    counts = np.bincount(person)
-    usual = int(np.quantile(np.bincount(person_of(real_data.real)), 0.75))
-    visits = int(np.clip(min(_MOST_CELLS // len(changing), usual), _FEWEST_VISITS, _MOST_VISITS))
-    first = np.cumsum(counts) - counts
-    columns, values, unseen = [Column("rows", Kind.NUMERIC)], [counts.astype(float)], {}
-    for visit in range(visits):
-        place = first + (np.minimum(visit, counts - 1) if visit < visits - 1 else counts - 1)
-        is_there, chosen = counts > visit, rows[place]
-        for index, column in enumerate(table.columns):
-            if visit and column.name not in changing:
-                continue
-            cells = table.values[index][chosen]
-            # Each visit's time would repeat the first one's, and the wait survives a shift.
-            if visit and column.name == order and column.is_numeric:
-                cells = cells - table.values[index][rows[np.maximum(place - 1, first)]]
-            columns.append(replace(column, name=f"{visit} {column.name}"))
-            values.append(np.where(is_there, cells, np.nan if column.is_numeric else 0))
-            unseen[columns[-1].name] = table.unseen.get(column.name, ())
-    return Table(tuple(columns), tuple(values), unseen=unseen)
+
+def _visits(real_data: RealData) -> int:
+    """How many rows stand side by side."""
+    room = _MOST_CELLS // len(_changing(real_data))
+    return int(np.clip(min(room, _usual_rows(real_data)), _FEWEST_VISITS, _MOST_VISITS))
+
+
+class _Histories:
+    """A table's rows in order. Rows that have none, such as diagnoses, go by a column's values."""
+
+    def __init__(self, table: Table, real_data: RealData) -> None:
+        self.table, self.changing = table, _changing(real_data)
+        self.order = real_data.roles.order or ""
+        self.rows = rows_in_order(table, self.order or self.changing[0], person_of(table))
+        self.counts = np.bincount(person_of(table))
+        self.first = np.cumsum(self.counts) - self.counts
+
+    def waits(self) -> Floats | None:
+        """The time since each row's last, which survives a shift. None unless the order is one."""
+        table = self.table
+        if self.order not in (table.names[it] for it in table.numeric):
+            return None
+        waits = np.diff(table.values[table.names.index(self.order)][self.rows], prepend=np.nan)
+        waits[self.first] = np.nan
+        return waits
+
+    def side_by_side(self, places: Iterable[Integers], *, is_from_start: bool) -> Table:
+        """Each of `places` says which row of every person comes next, if they have it."""
+        table, waits = self.table, self.waits()
+        columns, values, unseen = [], [], {}
+        if is_from_start:
+            columns, values = [Column("rows", Kind.NUMERIC)], [self.counts.astype(float)]
+        for visit, place in enumerate(places):
+            is_there = (place >= 0) & (place < self.counts)
+            at = self.first + place * is_there
+            for index, column in enumerate(table.columns):
+                if visit and column.name not in self.changing:
+                    continue
+                cells = table.values[index][self.rows[at]]
+                # Each visit's time would repeat the first one's.
+                if column.name == self.order and waits is not None and (visit or not is_from_start):
+                    cells = waits[at]
+                columns.append(replace(column, name=f"{visit} {column.name}"))
+                values.append(np.where(is_there, cells, np.nan if column.is_numeric else 0))
+                unseen[columns[-1].name] = table.unseen.get(column.name, ())
+        return Table(tuple(columns), tuple(values), unseen=unseen)
+
+
+def _from_the_start(table: Table, real_data: RealData) -> Table:
+    """A person's number of rows, first rows and last row."""
+    own, early = _Histories(table, real_data), _visits(real_data) - 1
+    places = [np.full(len(own.counts), it) for it in range(early)]
+    return own.side_by_side([*places, np.maximum(own.counts - 1, early)], is_from_start=True)
+
+
+def _around_a_landmark(table: Table, real_data: RealData) -> Table:
+    """The rows around a person's longest wait, which stays where it is when a history is shifted
+    or cut short. Among equal waits, the rows' other cells choose."""
+    own, visits = _Histories(table, real_data), _visits(real_data)
+    undated = [it.name for it in table.columns if it.name != own.order and it.kind is not Kind.DATE]
+    marks = np.zeros(len(table), np.uint64)
+    if undated:
+        marks |= row_hashes(table.select(undated), 0)[own.rows] >> np.uint64(32)
+    if (waits := own.waits()) is not None:
+        # The bits of positive floats sort as their values do.
+        bits = np.nan_to_num(waits).astype(np.float32).view(np.uint32)
+        marks |= bits.astype(np.uint64) << np.uint64(32)
+    highest = np.flatnonzero(marks == np.maximum.reduceat(marks, own.first).repeat(own.counts))
+    start = highest[np.searchsorted(highest, own.first)] - own.first - visits // 2
+    return own.side_by_side((start + it for it in range(visits)), is_from_start=False)

@@ -1,7 +1,7 @@
 """Names, numbers and free text of real people that reappear in the synthetic table."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from sdgrank.metrics.privacy.leaks.keys import (
     with_other_last_digit,
 )
 from sdgrank.metrics.privacy.leaks.population import is_key, population
+from sdgrank.metrics.privacy.leaks.running import joined_on
 from sdgrank.metrics.privacy.leaks.text import dictionary, has_column, is_numeric
 
 _OWN_COLUMN = 0.8
@@ -68,11 +69,15 @@ def leaked_identifiers(comparison: Comparison) -> Value:
 @cached
 def leaks(comparison: Comparison) -> list[Leak]:
     """A real value may also have moved to another column, or into a text."""
-    synthetic, names, found = comparison.synthetic, _identifier_columns(comparison.real_data), []
-    for name in names:
+    synthetic, names = comparison.synthetic, _identifier_columns(comparison.real_data)
+    found: list[Leak] = []
+    for name, runs in names.items():
+        alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names)
+        if runs:
+            found += _beside_own_values(comparison, name, alpha)
+            continue
         own = [key_values(synthetic, name)] if has_column(synthetic, name) else []
         others = [it for it in hiding_places(synthetic) if not (own and it is own[0])]
-        alpha = comparison.real_data.alpha * bounds.IDENTIFIERS / len(names)
         tried = [_leak(comparison, name, it, alpha * _OWN_COLUMN) for it in own]
         is_text = all(name in it.withheld for it in (comparison.real, synthetic))
         is_long = is_text and len(phrases(comparison.real, name).texts) > 0
@@ -85,12 +90,23 @@ def leaks(comparison: Comparison) -> list[Leak]:
 
 
 @cached
-def _identifier_columns(real_data: RealData) -> list[str]:
-    """Those typed as identifiers or text, and any whose values show them to be keys."""
+def _identifier_columns(real_data: RealData) -> dict[str, bool]:
+    """Those typed as identifiers or text, and any whose values show them to be keys, each with
+    whether it holds running numbers. Running numbers that people share name nobody."""
     real, everyone = real_data.real, population(real_data)
     typed = [name for name in real.withheld if name not in real_data.roles.ignore]
     keys = [name for name in everyone.names if name not in typed and is_key(everyone, name)]
-    return [name for name in (*typed, *keys) if not is_running(key_values(real, name).texts)]
+    runs = {name: is_running(key_values(real, name).texts) for name in (*typed, *keys)}
+    return {
+        name: it for name, it in runs.items() if not it or key_values(real, name).holders.max() == 1
+    }
+
+
+def _beside_own_values(comparison: Comparison, name: str, alpha: float) -> Iterator[Leak]:
+    if has_column(comparison.synthetic, name):
+        people, real_rows, synthetic_rows = joined_on(comparison, name, alpha)
+        if people:
+            yield Leak(name, people, real_rows, synthetic_rows, by_chance=len(real_rows) - people)
 
 
 def _leak(

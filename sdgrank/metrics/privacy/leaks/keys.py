@@ -14,6 +14,7 @@ from sdgrank.metrics.encoding.table import Integers, Table, person_of
 from sdgrank.metrics.privacy.leaks.population import RUNNING_DENSITY
 from sdgrank.metrics.privacy.leaks.text import dictionary, is_numeric, numbers_of
 from sdgrank.metrics.privacy.people import holders
+from sdgrank.tables.microdata.keys import as_digits
 
 _NEARLY_ALL = 0.95
 _SMALLEST_NUMBER = 100_000
@@ -178,4 +179,6 @@ def _joined(heads: pa.Array, tails: pa.Array) -> pa.Array:
 
 
 def _plain(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, r"^[^\pL\pN]*0+([^.])|\.0*$|[^\pL\pN]", r"\1")
+    return pc.replace_substring_regex(
+        as_digits(texts), r"^[^\pL\pN]*0+([^.])|\.0*$|[^\pL\pN]", r"\1"
+    )

@@ -79,7 +79,7 @@ def link(
     else:
         real = _records([it.levels for it in axes], everyone.person)
     theirs = _records([field.levels for field in fields], person_of(synthetic))
-    rows, copy_cost, twin_cost = _as_rows(fields, real, theirs, search.blur)
+    rows, copy_cost, twin_cost = _as_rows(everyone, fields, real, theirs, search.blur)
     matches = best_matches(rows, search.passes, seed)
     places = np.searchsorted(real.hashes[:-1], theirs.hashes).astype(np.int32)
     original = np.where(real.hashes[places] == theirs.hashes, places, -1)
@@ -115,7 +115,7 @@ def _once(records: Records, person: Integers) -> Records:
 
 
 def _as_rows(
-    fields: Sequence[Field], real: Records, theirs: Records, blur: float
+    everyone: Population, fields: Sequence[Field], real: Records, theirs: Records, blur: float
 ) -> tuple[Rows, Singles, Singles]:
     """The records laid out for the search, and their costs beside a copy and beside a twin."""
     size, total = len(real.row), len(real.of_row)
@@ -125,7 +125,7 @@ def _as_rows(
     whole = spans.view(np.uint64)[:, :, 0]  # Moves both ends of a span at once.
     for place, field in enumerate(fields):
         levels = np.concatenate([field.axis.levels[real.row], field.levels[theirs.row]])
-        narrow, wide = _spans(field.axis, levels[size:], blur)
+        narrow, wide = _spans(everyone, field.axis, levels[size:], blur)
         by_level, shares[place] = _marks(field.axis)
         whole[:size, place] = narrow.view(np.uint64).take(levels[:size])
         whole[size:, place] = wide.view(np.uint64).take(levels[size:])
@@ -148,22 +148,27 @@ def _marks(column: RankedColumn) -> tuple[NDArray[np.uint16], Floats]:
     return marks, np.bincount(marks, shares, MARKS).astype(np.float64)
 
 
-def _spans(column: RankedColumn, synthetic: Integers, blur: float) -> tuple[Singles, Singles]:
+def _spans(
+    everyone: Population, column: RankedColumn, synthetic: Integers, blur: float
+) -> tuple[Singles, Singles]:
     """Each level's span for a real row and for a synthetic one. The last level matches nothing."""
     total, rows = len(column.levels), column.rows.astype(np.float64)
     gaps = np.minimum(rows * _CATEGORY_GAP, total) if column.numbers is None else 0
     high = np.cumsum(rows + gaps) - gaps
     high[0] -= total  # A missing value is near no other.
-    low = high - rows
+    low, per_person = high - rows, rows / column.people.clip(1)
     if blur and column.numbers is not None and column.is_measurement:
         scaled = column.numbers / np.abs(column.numbers).max()
         mean = np.average(scaled, weights=rows[1:])
         reach = blur * np.sqrt(np.average((scaled - mean) ** 2, weights=rows[1:]))
-        low[1:] = low[1:][np.searchsorted(scaled, scaled - reach)]
-        high[1:] = high[1:][np.searchsorted(scaled, scaled + reach, "right") - 1]
+        first = np.append(0, np.searchsorted(scaled, scaled - reach) + 1)
+        last = np.append(0, np.searchsorted(scaled, scaled + reach, "right"))
+        low, high = low[first], high[last]
+        if everyone.people < total:
+            per_person = _rows_per_person(column, everyone.person, first, last)
     # Two real people who agree both count towards their span, so a synthetic one counts too.
     # Otherwise a generator that reuses single real values would seem to copy people.
-    widths = high - low + rows / column.people.clip(1)
+    widths = high - low + per_person
     # A value that stands for many, such as a rounded or a filled-in one, is worth its own share.
     counts = np.bincount(synthetic, minlength=len(widths) + 1)[:-1]
     scale = total / len(synthetic)
@@ -176,6 +181,19 @@ def _spans(column: RankedColumn, synthetic: Integers, blur: float) -> tuple[Sing
     if high[-1] > 2**23:  # Past this, single precision could round a span to nothing.
         spans[..., 1] = np.maximum(spans[..., 1], np.nextafter(spans[..., 0], np.inf))
     return spans[0], spans[1]
+
+
+def _rows_per_person(
+    column: RankedColumn, person: Integers, first: Integers, last: Integers
+) -> Floats:
+    """By level, how many rows one of its people has from the `first` level to the `last`."""
+    keys = np.sort(person.astype(np.int64) * len(first) + column.levels)
+    levels = keys % len(first)
+    starts = keys - levels
+    own = np.searchsorted(keys, starts + last[levels], "right")
+    own -= np.searchsorted(keys, starts + first[levels])
+    people = np.bincount(levels, 1 / own, len(first))
+    return np.divide(column.rows, people, out=np.zeros(len(first)), where=people > 0)
 
 
 @cached

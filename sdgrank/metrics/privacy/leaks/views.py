@@ -9,7 +9,7 @@ from sdgrank.metrics.privacy.leaks import bounds
 from sdgrank.metrics.privacy.leaks.alignment import Field, as_written, realigned
 from sdgrank.metrics.privacy.leaks.findings import Findings, RowPairs, findings
 from sdgrank.metrics.privacy.leaks.hidden import hidden_records
-from sdgrank.metrics.privacy.leaks.histories import whole_histories
+from sdgrank.metrics.privacy.leaks.histories import histories
 from sdgrank.metrics.privacy.leaks.links import Search, link
 from sdgrank.metrics.privacy.leaks.population import attributes, axis, drifted, population
 from sdgrank.metrics.privacy.leaks.text import has_column
@@ -51,15 +51,15 @@ class LeakView(NamedTuple):
 
 def views(comparison: Comparison, *, like_holdout: bool = False) -> list[LeakView]:
     """With `like_holdout`, only by the columns in which members and holdout are alike."""
-    histories = whole_histories(comparison)
-    subjects, found = list(filter(None, (comparison, histories, hidden_records(comparison)))), []
-    for subject in subjects:
+    hidden, by_person, found = hidden_records(comparison), histories(comparison), []
+    kinds = list(filter(None, ([comparison], by_person, [hidden] if hidden else [])))
+    for kind, subject in [(each, it) for each in kinds for it in each]:
         without = drifted(population(subject.real_data)) if like_holdout else frozenset()
         for reading in Reading:
-            share = _SHARES[reading] / len(subjects)
+            share = _SHARES[reading] / len(kinds) / len(kind)
             alpha = comparison.real_data.alpha * bounds.COPIES * share
             if shown := _read(subject, reading, without, alpha):
-                found.append(LeakView(reading, subject is histories, shown, share))
+                found.append(LeakView(reading, kind is by_person, shown, share))
     return found
 
 

@@ -27,7 +27,7 @@ def marginals(train: Path, output: Path, keys: Collection[str], chance: random.R
 def main(control: str, train: Path, output: Path, seed: int, types: Path) -> None:
     csv.field_size_limit(2**31 - 1)
     with types.open(newline="", encoding="utf-8") as stream:
-        keys = [it for it in csv.DictReader(stream) if it.get("role") in ("person", "key", "link")]
+        keys = [it for it in csv.DictReader(stream) if it.get("role") not in (None, "", "order")]
     files = {"": (train, output)}
     if train.is_dir():
         files = {it.stem: (it, output / it.name) for it in sorted(train.iterdir())}

@@ -54,6 +54,8 @@ class Part:
     """By link, the parent table."""
     categorical: list[str] = field(default_factory=list)
     order: str | None = None
+    is_lookup: bool = False
+    """Whether it is nobody's, as a list of drugs is, and so may be returned as it is."""
 
 
 @dataclass

@@ -26,7 +26,7 @@ def through_database(
     }
     aliases = {name: plain_name("t", at, name) for at, name in enumerate(described)}
     encoded = {name: Recoded(cells[name], it["type"].to_dict()) for name, it in described.items()}
-    keys = {name: _column_with(it, "key", "person") for name, it in described.items()}
+    keys = {name: _column_with(it, "key", "person", "lookup") for name, it in described.items()}
     links = {
         name: {
             plain_name("link", at, str(column)): (str(column), parent)
@@ -44,6 +44,7 @@ def through_database(
             {link: aliases[parent] for link, (_, parent) in links[name].items()},
             it.categorical,
             it.alias(_column_with(described[name], "order")),
+            bool(_column_with(described[name], "lookup")),
         )
         for name, it in encoded.items()
     }

@@ -117,10 +117,10 @@ def test_padding_hides_no_copy():
 @pytest.mark.parametrize("columns", [NUMBERS + WORDS, ["age", *WORDS]], ids=["distinct", "crowded"])
 def test_a_leak_as_large_as_the_stated_limit_is_found(columns):
     ready = prepare(REAL[columns])
-    limit = measure(ready.compare(FRESH), COPIED).details["limit"]
+    limit = measure(ready.compare(FRESH[columns]), COPIED).details["limit"]
     assert limit < (20 if "income" in columns else 400)
     for seed in range(10):
-        leak = planted(REAL.sample(limit, random_state=seed))
+        leak = planted(REAL.sample(limit, random_state=seed))[columns]
         assert measure(ready.compare(leak), COPIED).number > 0
 
 
@@ -195,3 +195,42 @@ def test_strangers_are_accused_at_most_alpha_of_the_time(make):
         for seed in range(0, 450, 3)
     )
     assert alarms <= 0.2 * 150
+
+
+def test_a_copy_in_uneven_bands_is_found():
+    def banded(table):
+        def medians(column):
+            return column.groupby(pd.qcut(column, 5, duplicates="drop")).transform("median")
+
+        return table.apply(medians)
+
+    real, fresh = (
+        pd.DataFrame(np.random.default_rng(seed).geometric(0.15, (500, 9))).add_prefix("score ")
+        for seed in range(2)
+    )
+    assert copied(banded(real), real).number > 400
+    assert copied(banded(fresh), real).number == 0
+
+
+def diagnoses(seed, longest_wait):
+    random, person = np.random.default_rng(seed), np.repeat(np.arange(300), 10)
+    waits = pd.Series(random.integers(longest_wait, size=3000) + 1)
+    days = waits.groupby(person).cumsum() + random.integers(2000, size=300)[person]
+    return pd.DataFrame({"id": person, "day": days, "code": random.choice([*"ABCDEFGH"], 3000)})
+
+
+@pytest.mark.parametrize("seed", [4, 16, 38, 48])
+def test_strangers_whose_stays_overlap_are_not_accused(seed):
+    roles = Roles(person="id", order="day")
+    assert copied(diagnoses(seed + 1, 1), diagnoses(seed, 1), roles=roles).number == 0
+
+
+@pytest.mark.parametrize("longest_wait", [1, 200], ids=["regular", "irregular"])
+def test_histories_are_found_when_shifted_and_cut_at_both_ends(longest_wait):
+    def disguised(table):
+        inner = table[(table.index % 10 > 0) & (table.index % 10 < 9)]
+        return inner.assign(day=inner.day + inner.id * 37 % 365)
+
+    real, roles = diagnoses(0, longest_wait), Roles(person="id", order="day")
+    assert copied(disguised(real), real, roles=roles).number > 50
+    assert copied(disguised(diagnoses(1, longest_wait)), real, roles=roles).number == 0

@@ -101,7 +101,7 @@ def test_a_number_inside_a_note_is_found():
     real, other = samples(national_numbers)
     for numbers, is_leak in [(real[:10] + other[10:], True), (other, False)]:
         notes = [f"Seen on ward 4 (patient no. {it}), stable." for it in numbers]
-        assert (leaked(real, notes, column="note").number > 0) == is_leak
+        assert bool(leaked(real, notes, column="note").number) == is_leak
 
 
 @pytest.mark.parametrize("words", [2, 60], ids=["formulaic", "varied"])
@@ -145,10 +145,36 @@ def test_an_identifier_is_found_wherever_it_stands(place):
 
     own, other = identifiers(0), identifiers(1)
     assert found(own) > 150
-    assert found(other) == 0
+    assert found(other) == (None if place in ("in a note", "in two columns") else 0)
 
 
 def test_texts_that_each_quote_several_values_expose_no_more_people_than_there_are():
     keys = uuids(np.random.default_rng(0))
     notes = [" ".join(keys[at : at + 3]) or None for at in range(0, 3 * ROWS, 3)]
     assert 0.9 * ROWS < leaked(keys, notes).details["exposed"] <= ROWS
+
+
+@pytest.mark.parametrize("spelling", ["{}.0", "{},0", "{:,}", "{:.18e}"])
+def test_a_number_is_found_however_a_program_writes_it(spelling):
+    real = np.random.default_rng(0).integers(10**10, 10**11, ROWS).tolist()
+    plain = list(map(str, real))
+    found = leaked(plain, list(map(spelling.format, real)))
+    assert found.number == leaked(plain, plain).number > 0.99 * ROWS
+
+
+@pytest.mark.parametrize("form", ["{}", "P{:04d}"])
+def test_running_numbers_leak_beside_their_peoples_own_values(form):
+    keys = [form.format(it) for it in range(ROWS)]
+    real, partly = REAL.assign(id=keys), FRESH.assign(id=keys, age=REAL.age)
+    found = score("leaked_identifiers", real, partly.sample(frac=1, random_state=0))
+    assert ROWS / 2 < found.details["columns"]["id"] == found.details["exposed"] <= ROWS
+
+
+@pytest.mark.parametrize(
+    "design",
+    [lambda it: it.sort_values("age"), lambda it: it.assign(arm=np.arange(ROWS) % 24 < 12)],
+    ids=["sorted alike", "arms in turn"],
+)
+def test_tables_that_are_numbered_by_one_design_are_no_leak(design):
+    real, fresh = (design(it).assign(id=range(ROWS)) for it in (REAL, FRESH))
+    assert score("leaked_identifiers", real, fresh).number == 0

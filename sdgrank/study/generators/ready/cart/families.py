@@ -49,10 +49,7 @@ class Families:
                 depths[name] = depth + 1
 
     def draw(self) -> dict[str, Part]:
-        return {
-            name: self._draw(name) if name == self._people or name in self._owning else part
-            for name, part in self._tables.items()
-        }
+        return {name: it if it.is_lookup else self._draw(name) for name, it in self._tables.items()}
 
     def _draw(self, name: str) -> Part:
         part, owning = self._tables[name], self._owning.get(name)
@@ -113,7 +110,7 @@ class Families:
         return made
 
     def _link_column(self, part: Part, link: str) -> Column:
-        """A link to a person's row is drawn only as being there or not. 0 is empty."""
+        """A link to a table that is drawn anew is drawn only as being there or not. 0 is empty."""
         rows = part.links[link]
         return (rows >= 0).astype(np.intp) if part.parents[link] in self._drawn else rows + 1
 
