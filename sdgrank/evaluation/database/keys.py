@@ -32,6 +32,8 @@ def _keys(data: LinkedData, roles: Mapping[str, Roles], table: str, column: str)
     found = data.tables.get(table)
     if found and (theirs := match_names([column], found.table.column_names).get(column)):
         cells = found.cells(theirs, roles[table].missing)
+        if cells.is_tidy:
+            return Keys(cells.distinct, cells.positions)
         keys = Keys.of(pc.if_else(cells.is_missing, None, cells.distinct))
         return Keys(keys.distinct, keys.positions[cells.positions])
     return Keys.of(pa.nulls(len(found.table) if found else 0, pa.string()))

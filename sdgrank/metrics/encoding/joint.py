@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -77,11 +78,24 @@ def pack(table: Table, columns: list[int], largest: int) -> list[Bundle]:
     return packed
 
 
+def _paired(table: Table, *sides: list[int]) -> list[list[Bundle]]:
+    """The table of two bundles must stay much smaller than the rows that it counts."""
+    return [pack(table, it, min(math.isqrt(len(table) // 4), _LARGEST_BUNDLE)) for it in sides]
+
+
 @cached
 def _bundles(table: Table) -> list[Bundle]:
-    """The table of two bundles must stay much smaller than the rows that it counts."""
-    largest = min(math.isqrt(len(table) // 4), _LARGEST_BUNDLE)
-    return pack(table, table.numeric, largest) + pack(table, table.categorical, largest)
+    return [*chain(*_paired(table, table.numeric, table.categorical))]
+
+
+def tables_across(table: Table, count: int) -> dict[tuple[int, int], tuple[Integers, Integers]]:
+    """For each of the first `count` columns with each later one, the cells and their counts."""
+    columns = list(range(len(table.columns)))
+    return {
+        (partner, index): (cells, counts)
+        for first, second in product(*_paired(table, columns[:count], columns[count:]))
+        for index, (partner, cells, counts) in _two_way_tables(second, first, None)
+    }
 
 
 def pair_counts(table: Table, index: int) -> PairCounts:

@@ -1,13 +1,18 @@
 """Two-way tables across rows: of a value and the next, and of a parent's and a child's column."""
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from sdgrank.metrics.cache import cached
 from sdgrank.metrics.context import Comparison
-from sdgrank.metrics.encoding.joint import counts_at, joined_codes, pair_counts, tally_cells
+from sdgrank.metrics.encoding.joint import (
+    counts_at,
+    joined_codes,
+    pair_counts,
+    tables_across,
+    tally_cells,
+)
 from sdgrank.metrics.encoding.table import Integers, levels
 from sdgrank.metrics.fidelity.bivariate import WORST_PAIRS
 from sdgrank.metrics.fidelity.dependence import earned_by, earned_by_fresh_rows
@@ -88,10 +93,9 @@ def linked_pairs(comparison: Comparison) -> Value:
 @cached
 def _two_way_tables(database: Database, join: Join) -> list[tuple[tuple[str, str], TwoWay]]:
     table, count = joined_levels(database, join)
-    columns = list(zip(table.columns, table.values, strict=True))
+    found, names = tables_across(table, count), table.names
     return [
-        ((one.name, other.name), TwoWay.of(ours, theirs, one.level_count, other.level_count))
-        for (one, ours), (other, theirs) in product(columns[:count], columns[count:])
+        ((names[one], names[other]), TwoWay(*found[one, other])) for one, other in sorted(found)
     ]
 
 

@@ -130,8 +130,17 @@ class Cells:
                 return spaced(thinned, _SAMPLE)
         return spaced(self.present, _SAMPLE)
 
+    @cached_property
+    def is_tidy(self) -> bool:
+        """Whether each value is there and written in one way, as keys mostly are."""
+        kind = self.array.type
+        is_verbatim = pa.types.is_integer(kind) or self.distinct.equals(self._dictionary[0])
+        return is_verbatim and not pa.types.is_dictionary(kind) and not self.is_missing.any()
+
     def text(self) -> pa.StringArray:
         """Each row's trimmed text, or null where it is missing."""
+        if self.is_text and self.is_tidy:
+            return self.array.cast(_text_type(self.array.nbytes)).combine_chunks()
         size = as_numpy(pc.binary_length(self.distinct)) @ self.counts
         text = pc.if_else(self.is_missing, None, self.distinct).cast(_text_type(size))
         return text.take(self.positions)

@@ -128,6 +128,8 @@ def match_names(wanted: Iterable[str], given: Iterable[str]) -> dict[str, str]:
     names, spellings = list(wanted), list(given)
     found: dict[str, str] = {}
     for key in (str, str.casefold, _loosely):
+        if len(found) == len(names):
+            break
         taken = set(found.values())
         free = {key(spelling): spelling for spelling in spellings if spelling not in taken}
         for name in names:

@@ -51,26 +51,42 @@ class Scratch(NamedTuple):
     stack: Indices
 
 
+# Each kind of column has its own loop. A branch inside one would push the sums out of the
+# registers, which takes up to twice the time.
 @inlined
-def _add(geometry: Geometry, total: Any, column: int, apart: Any, penalty: Any) -> Any:
-    """Add one column's cost. Different codes are at least 1 apart."""
-    if geometry.squared and column < geometry.numbers:
-        return simd.add(total, simd.multiply(apart, apart))
+def _add_square(total: Any, apart: Any) -> Any:
+    return simd.add(total, simd.multiply(apart, apart))
+
+
+@inlined
+def _add_capped(total: Any, apart: Any, penalty: Any) -> Any:
+    """Different codes are at least 1 apart."""
     return simd.add(total, simd.multiply(simd.minimum(apart, simd.repeat(1.0)), penalty))
+
+
+@inlined
+def _outside_box(tree: KdTree, node: int, scratch: Scratch, column: int) -> Any:
+    cells = simd.load(scratch.cells, column * LANES)
+    low, high = simd.repeat(tree.low[node, column]), simd.repeat(tree.high[node, column])
+    return simd.absolute(simd.subtract(cells, simd.minimum(simd.maximum(cells, low), high)))
 
 
 @inlined
 def _members_near(geometry: Geometry, tree: KdTree, node: int, scratch: Scratch) -> int:
     """A bit for each query of the group that the node's box may hold a neighbour of."""
-    total = zero = simd.repeat(0.0)
-    for column in range(tree.low.shape[1]):
-        cells = simd.load(scratch.cells, column * LANES)
-        below = simd.subtract(simd.repeat(tree.low[node, column]), cells)
-        above = simd.subtract(cells, simd.repeat(tree.high[node, column]))
-        apart = simd.maximum(simd.maximum(below, above), zero)
-        total = _add(geometry, total, column, apart, simd.load(scratch.penalties, column * LANES))
+    total, squares = simd.repeat(0.0), geometry.numbers * geometry.squared
+    for column in range(squares):
+        total = _add_square(total, _outside_box(tree, node, scratch, column))
+    for column in range(squares, tree.low.shape[1]):
+        apart = _outside_box(tree, node, scratch, column)
+        total = _add_capped(total, apart, simd.load(scratch.penalties, column * LANES))
     near: int = simd.at_most(total, simd.load(scratch.limits, 0))
     return near
+
+
+@inlined
+def _apart(tree: KdTree, first_cell: int, value: float) -> Any:
+    return simd.absolute(simd.subtract(simd.repeat(value), simd.load(tree.cells, first_cell)))
 
 
 @inlined
@@ -80,13 +96,18 @@ def _rough_distances(
     """From one query to each row of a leaf. The lanes past its last row mean nothing."""
     width, size = tree.low.shape[1], tree.stop[leaf] - tree.start[leaf]
     total, first = simd.repeat(0.0), tree.start[leaf] * width
-    for column in range(width):
-        cells = simd.load(tree.cells, first + column * size)
-        apart = simd.absolute(simd.subtract(cells, simd.repeat(queries.singles[query, column])))
-        penalty = simd.repeat(queries.penalties[query, column])
-        if len(tree.extra_weights) and column >= geometry.numbers:
-            penalty = simd.add(penalty, simd.load(tree.extra_weights, first + column * size))
-        total = _add(geometry, total, column, apart, penalty)
+    squares = geometry.numbers * geometry.squared
+    unweighted = geometry.numbers if len(tree.extra_weights) else width
+    cells, penalties = queries.singles[query], queries.penalties[query]
+    for column in range(squares):
+        total = _add_square(total, _apart(tree, first + column * size, cells[column]))
+    for column in range(squares, unweighted):
+        apart = _apart(tree, first + column * size, cells[column])
+        total = _add_capped(total, apart, simd.repeat(penalties[column]))
+    for column in range(unweighted, width):
+        extra = simd.load(tree.extra_weights, first + column * size)
+        penalty = simd.add(simd.repeat(penalties[column]), extra)
+        total = _add_capped(total, _apart(tree, first + column * size, cells[column]), penalty)
     return total
 
 
