@@ -35,3 +35,14 @@ def test_init_keeps_the_real_data_out_of_git(run, folder):
     found = to_be_committed()
     assert "spec.yaml" in found
     assert "real.csv" not in found
+
+
+def test_evaluate_adds_the_holdout_and_the_files_that_leak(run, folder):
+    for seed, name in [(0, "real"), (1, "holdout"), (2, "honest"), (0, "copy")]:
+        cohort(200, seed).to_csv(f"{name}.csv", index=False)
+    command = ["evaluate", "honest.csv", "copy.csv", "--real=real.csv", "--holdout=holdout.csv"]
+    run(*command, "--metrics=copied_people")
+    assert not (folder / ".gitignore").exists()
+    run("init", "--real", "real.csv")
+    assert "Added holdout.csv and copy.csv" in run(*command, "--metrics=copied_people").said
+    assert {it for it in to_be_committed() if it.endswith(".csv")} == {"honest.csv"}

@@ -26,6 +26,12 @@ def test_a_leak_says_how_many_people_and_how_it_was_found():
     assert 35 < found.people <= 50
 
 
+def test_a_copy_of_the_holdout_is_not_said_to_avoid_the_members():
+    found = verdict(HOLDOUT.assign(age=HOLDOUT.age + 1))
+    assert (found.finding, "keeps away" in found.detail) == (Finding.FOUND, False)
+    assert 250 < found.people <= 300
+
+
 def test_no_leak_comes_with_the_limit_and_with_what_was_not_tested():
     found, alone = verdict(FRESH), verdict(FRESH, holdout=None)
     assert (found.finding, found.detail) == (Finding.NONE_FOUND, "")

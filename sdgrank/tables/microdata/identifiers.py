@@ -29,10 +29,12 @@ FEW = 20
 _FEWEST_KEYS = 5
 _MOST_ROWS_A_KEY = 50
 _KEYS_COMPARED = 500
+_ROWS_COMPARED = 10_000
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}\}?", re.IGNORECASE)
 _DECIMAL = re.compile(r"[<>≤≥=~ ]*-?\d+[.,]\d+")
 _NAME_WORDS = re.compile(r"[^\W\d_]+([-'’., ]+[^\W\d_]+){0,3}\.?")
 
+_GROUPING = "values that group rows of one person or thing"
 _PANEL = "values that each have a row for every occasion"
 ITS_NAME, NAMES_OF_PEOPLE = "its name", "names of people"
 
@@ -57,8 +59,11 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
     low, high = distinct[0], distinct[-1]
     is_calendar = (low >= 1500 and high <= 2100) or _is_unix_time(low, high)
     is_rounded = np.mean(distinct % 10 == 0) > 0.5
-    if not _is_spread_out(counts) or low < 0 or is_calendar or is_rounded:
+    if low < 0 or is_calendar or is_rounded:
         return None
+    if not _is_spread_out(counts):
+        is_key = _are_people_with_many_rows(values, counts, cells, data)
+        return Sign(_GROUPING, is_weak=True) if is_key else None
     width = len(f"{low:.0f}") if len(f"{low:.0f}") == len(f"{high:.0f}") else 0
     if width > 8:
         return Sign("long numbers of one length", is_new=counts.max() > 1)
@@ -71,7 +76,7 @@ def among_numbers(values: Floats, cells: Cells, data: Data) -> Sign | None:
         return Sign("long numbers that repeat", is_weak=True)
     steps = np.diff(values[~np.isnan(values)])
     if (span <= 8 * len(distinct) or steps.min() >= 0) and has_traits(values, data):
-        return Sign("numbers that group rows of one person or thing", is_weak=True)
+        return Sign(_GROUPING, is_weak=True)
     if is_panel(values, data):
         return Sign(_PANEL, is_weak=True)
     # Ages also run without a break, and a table may be sorted by them.
@@ -97,8 +102,12 @@ def among_words(cells: Cells, data: Data) -> Sign | None:
     if _are_names(cells, counts):
         return Sign(NAMES_OF_PEOPLE, is_key=False, is_new=repeats)
     # Laboratory results are numbers, with some such as `<0.1` among them.
-    if not _is_spread_out(counts) or fmean(bool(_DECIMAL.fullmatch(it)) for it in sample) > 0.5:
+    if fmean(bool(_DECIMAL.fullmatch(it)) for it in sample) > 0.5:
         return None
+    if not _is_spread_out(counts):
+        is_numbered = all(re.search(r"\d", it) for it in sample)
+        is_key = is_numbered and _are_people_with_many_rows(cells.positions, counts, cells, data)
+        return Sign(_GROUPING) if is_key else None
     if _is_numbered(cells, data):
         return Sign("serial numbers", is_new=repeats)
     if repeats and is_panel(cells.positions, data):
@@ -129,11 +138,26 @@ def _by_name(name: str, counts: NDArray[np.intp]) -> Sign | None:
     return None
 
 
-def _is_spread_out(counts: NDArray[np.intp]) -> bool:
+def _is_spread_out(counts: NDArray[np.intp], largest_share: float = 0.02) -> bool:
     """Keys are many, and none is common, whereas most codes have a few frequent values."""
     rows = int(counts.sum())
     many = len(counts) > max(FEW, rows / _MOST_ROWS_A_KEY)
-    return bool(many and counts.max() <= rows * max(0.02, 4 / len(counts)))
+    return bool(many and counts.max() <= rows * max(largest_share, 4 / len(counts)))
+
+
+def _are_people_with_many_rows(
+    values: NDArray[Any], counts: NDArray[np.intp], cells: Cells, data: Data
+) -> bool:
+    """A frequent attender or a monitored patient has as many rows as a common code, so it takes
+    two of three signs: the column's name, rows that stand together, and traits."""
+    is_named, is_varied = hint_in(cells.name) is Hint.PERSON, _is_spread_out(counts, 0.2)
+    if len(counts) <= _FEWEST_KEYS or not (is_named or is_varied):
+        return False
+    # Positions count up as new values appear.
+    stand_together = bool((np.diff(cells.head(_ROWS_COMPARED).positions) >= 0).all())
+    if is_named and stand_together:
+        return True
+    return is_varied and (is_named or stand_together) and has_traits(values, data)
 
 
 def _is_unix_time(low: float, high: float) -> bool:

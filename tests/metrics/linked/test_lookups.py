@@ -75,3 +75,11 @@ def test_one_scrambled_link_among_several_is_excluded(folder):
     result = sdgrank.rank("spec.yaml", sdgrank.evaluate(real, tables, spec="spec.yaml"))
     [excluded] = result.to_dict()["purposes"]["education"]["excluded"]
     assert (excluded["generator"], excluded["failed"]) == ("scrambled", ["labs_dependence"])
+
+
+def test_a_link_may_be_named_after_its_table_alone(folder):
+    tables = hospital(200, 0)
+    tables["patients"] = tables["patients"].rename(columns={"clinic_id": "clinic"})
+    sdgrank.init(real=tables)
+    drafted = yaml.safe_load(Path("spec.yaml").read_text())["database"]
+    assert drafted["patients"]["links"] == {"clinic": "clinics"}

@@ -68,6 +68,12 @@ def test_it_recommends_the_honest_table_and_charts_its_evidence(run, project):
     assert "copierReal people reappear in it" in found["exclusions"]
     assert hash_file(project / f"{HONEST}.csv") in found["record"]
     assert "acute" in found["columns"]
+    assert re.search(r"by up to 0\.1\d more than was found", found["privacy"])
+
+
+def test_a_clone_may_replace_the_evidence_that_it_came_with(run, project):
+    run("evaluate", "copier.csv", "--real=real.csv", "-o", "evaluations.csv", "--force")
+    assert HONEST not in (project / "evaluations.evidence.json").read_text()
 
 
 @pytest.mark.parametrize("name", ["html", "markdown", "json", "text"])

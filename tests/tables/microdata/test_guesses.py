@@ -171,3 +171,46 @@ def test_guesses_that_are_written_down_read_the_same_with_no_guessing():
 )
 def test_columns_that_the_first_release_read_otherwise_are_marked(cells, read_differently):
     assert typing(visits(cells))["x"].read_differently == read_differently
+
+
+def test_a_sample_of_serial_numbers_is_no_measurement():
+    random = np.random.default_rng(0)
+    drawn_once, measured = (random.choice(4000, ROWS, replace=it) + 1 for it in (False, True))
+    found = typing(visits(drawn_once, cost=measured))
+    assert (found["x"].kind, found["cost"].kind) == ("identifier", "numeric")
+
+
+@pytest.mark.parametrize("form", [int, "k{:x}".format], ids=["numbers", "codes"])
+def test_a_key_with_a_row_for_each_week_is_the_person(form):
+    random = np.random.default_rng(0)
+    keys = list(map(form, random.choice(4000, 60, replace=False).repeat(5)))
+    panel = pd.DataFrame({"x": keys, "week": [0, 2, 4, 8, 12] * 60, "dose": random.random(300)})
+    assert typing(panel)["x"].is_person
+
+
+@pytest.mark.parametrize("form", [int, "P{}".format], ids=["numbers", "codes"])
+@pytest.mark.parametrize(("name", "order"), [("x", np.sort), ("Subject", np.array)])
+def test_frequent_attenders_do_not_hide_the_person(form, name, order):
+    random = np.random.default_rng(0)
+    person = order(random.choice(60, 1500, p=random.dirichlet(np.full(60, 0.7))))
+    assert np.bincount(person).max() > 5 * 1500 / 60
+    sex = random.choice(["f", "m"], 60)[person]
+    table = pd.DataFrame({name: map(form, person), "sex": sex, "dose": random.random(1500)})
+    assert typing(table)[name].is_person
+
+
+@pytest.mark.parametrize("order", [np.sort, np.array])
+def test_common_diagnoses_are_no_key_though_they_fix_their_chapter(order):
+    random = np.random.default_rng(0)
+    code = order(random.choice(60, 1500, p=random.dirichlet(np.full(60, 0.7))))
+    table = pd.DataFrame({"x": code, "y": np.char.mod("K%d", code), "chapter": code // 10})
+    assert all(it.kind.measured for it in typing(table).values())
+
+
+@pytest.mark.parametrize(("people", "rows"), [(12, 11), (30, 200)])
+def test_few_subjects_with_many_rows_are_people_and_school_subjects_are_not(people, rows):
+    numbers = np.repeat(np.arange(people) + 1, rows)
+    table = pd.DataFrame({"subject": numbers, "dose": RANDOM.random(len(numbers))})
+    assert typing(table)["subject"].is_person
+    lessons = np.sort(RANDOM.choice(words(8), len(numbers)))
+    assert typing(table.assign(subject=lessons))["subject"].kind == "categorical"
