@@ -4,8 +4,8 @@ Numba's own loops keep their running sums in memory and check for overlap on eve
 stay in registers, and LLVM splits them into whichever vectors the processor has.
 
 Against the same search in plain Numba (benchmarks/algorithms.py), this gains little where the tree
-prunes well, and about 1.6 times where many leaves are scanned. Those are the searches that take
-long: synthetic rows far from the real ones, and large or wide tables.
+prunes well, and most where many leaves are scanned. Those are the searches that take long:
+synthetic rows far from the real ones, and large or wide tables.
 """
 
 from collections.abc import Callable
