@@ -20,12 +20,14 @@ def has_rule(folder: Path, rule: str | None) -> bool:
     return rule is not None and os.fsencode(rule) in _rules(folder).splitlines()
 
 
-def add_rule(folder: Path, rule: str) -> None:
-    """The user's own rules stay as they are."""
-    if not has_rule(folder, rule):
-        line = b"\n" * (_rules(folder)[-1:] not in b"\n") + os.fsencode(rule) + b"\n"
-        with (folder / NAME).open("ab") as stream:
-            stream.write(line)
+def add_rule(folder: Path, rule: str) -> bool:
+    """Says whether the rule is new. The user's own rules stay as they are."""
+    if has_rule(folder, rule):
+        return False
+    line = b"\n" * (_rules(folder)[-1:] not in b"\n") + os.fsencode(rule) + b"\n"
+    with (folder / NAME).open("ab") as stream:
+        stream.write(line)
+    return True
 
 
 def _rules(folder: Path) -> bytes:

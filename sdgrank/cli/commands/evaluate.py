@@ -152,12 +152,10 @@ def _keep_out_of_git(real: Path, personal: list[Path]) -> None:
     folder = Path()
     if not gitignore.has_rule(folder, gitignore.rule_for(real, folder)):
         return
-    rules = {it: gitignore.rule_for(it, folder) for it in personal if it.exists()}
-    added = {
-        it: rule for it, rule in rules.items() if rule and not gitignore.has_rule(folder, rule)
-    }
-    for rule in added.values():
-        gitignore.add_rule(folder, rule)
+    added = []
+    for path in filter(Path.exists, personal):
+        if (rule := gitignore.rule_for(path, folder)) and gitignore.add_rule(folder, rule):
+            added.append(path)
     if added:
         tell(f"Added {listed(map(str, added))} to .gitignore, so that no real person is committed.")
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -78,22 +78,23 @@ def pack(table: Table, columns: list[int], largest: int) -> list[Bundle]:
     return packed
 
 
-def _paired(table: Table, *sides: list[int]) -> list[list[Bundle]]:
+def _pack_for_pairs(table: Table, columns: list[int]) -> list[Bundle]:
     """The table of two bundles must stay much smaller than the rows that it counts."""
-    return [pack(table, it, min(math.isqrt(len(table) // 4), _LARGEST_BUNDLE)) for it in sides]
+    return pack(table, columns, min(math.isqrt(len(table) // 4), _LARGEST_BUNDLE))
 
 
 @cached
 def _bundles(table: Table) -> list[Bundle]:
-    return [*chain(*_paired(table, table.numeric, table.categorical))]
+    return _pack_for_pairs(table, table.numeric) + _pack_for_pairs(table, table.categorical)
 
 
 def tables_across(table: Table, count: int) -> dict[tuple[int, int], tuple[Integers, Integers]]:
     """For each of the first `count` columns with each later one, the cells and their counts."""
     columns = list(range(len(table.columns)))
+    sides = _pack_for_pairs(table, columns[:count]), _pack_for_pairs(table, columns[count:])
     return {
         (partner, index): (cells, counts)
-        for first, second in product(*_paired(table, columns[:count], columns[count:]))
+        for first, second in product(*sides)
         for index, (partner, cells, counts) in _two_way_tables(second, first, None)
     }
 

@@ -1,6 +1,6 @@
 """Each person's rows side by side, so that a copied history shows where no single row would."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +15,6 @@ from sdgrank.tables.microdata.roles import Kind, Roles
 _MOST_CELLS = 48
 _FEWEST_VISITS, _MOST_VISITS = 3, 8
 
-Layout = Callable[[Table, RealData], Table]
-"""Makes one row of each person's rows."""
-
 
 @cached
 def histories(comparison: Comparison) -> list[Comparison]:
@@ -25,17 +22,15 @@ def histories(comparison: Comparison) -> list[Comparison]:
     real_data = comparison.real_data
     if not _changing(real_data) or comparison.synthetic.person is None:
         return []
-    is_long = real_data.roles.order and _usual_rows(real_data) > _FEWEST_VISITS
-    return [
-        Comparison(_real_histories(real_data, layout), layout(comparison.synthetic, real_data))
-        for layout in ((_from_the_start, _around_a_landmark) if is_long else (_from_the_start,))
-    ]
+    synthetic = _layouts(comparison.synthetic, real_data)
+    return list(map(Comparison, _real_histories(real_data), synthetic))
 
 
 @cached
-def _real_histories(real_data: RealData, layout: Layout) -> RealData:
-    holdout = None if real_data.held_out is None else layout(real_data.held_out, real_data)
-    return RealData(layout(real_data.real, real_data), holdout, Roles(), real_data.seed)
+def _real_histories(real_data: RealData) -> list[RealData]:
+    real, held_out = _layouts(real_data.real, real_data), real_data.held_out
+    holdouts = [None] * len(real) if held_out is None else _layouts(held_out, real_data)
+    return [RealData(*it, Roles(), real_data.seed) for it in zip(real, holdouts, strict=True)]
 
 
 @cached
@@ -48,14 +43,15 @@ def _changing(real_data: RealData) -> list[str]:
     return sorted((it for it in cells if cells[it] > everyone.people), key=lambda it: -cells[it])
 
 
-def _usual_rows(real_data: RealData) -> int:
-    return int(np.quantile(np.bincount(person_of(real_data.real)), 0.75))
-
-
-def _visits(real_data: RealData) -> int:
-    """How many rows stand side by side."""
-    room = _MOST_CELLS // len(_changing(real_data))
-    return int(np.clip(min(room, _usual_rows(real_data)), _FEWEST_VISITS, _MOST_VISITS))
+def _layouts(table: Table, real_data: RealData) -> list[Table]:
+    """Each has one row a person. The real data says how many visits stand side by side."""
+    own = _Histories(table, real_data)
+    usual = int(np.quantile(np.bincount(person_of(real_data.real)), 0.75))
+    room = _MOST_CELLS // len(own.changing)
+    visits = int(np.clip(min(room, usual), _FEWEST_VISITS, _MOST_VISITS))
+    if own.order and usual > _FEWEST_VISITS:
+        return [_from_the_start(own, visits), _around_a_landmark(own, visits)]
+    return [_from_the_start(own, visits)]
 
 
 class _Histories:
@@ -67,8 +63,9 @@ class _Histories:
         self.rows = rows_in_order(table, self.order or self.changing[0], person_of(table))
         self.counts = np.bincount(person_of(table))
         self.first = np.cumsum(self.counts) - self.counts
+        self.waits = self._waits()
 
-    def waits(self) -> Floats | None:
+    def _waits(self) -> Floats | None:
         """The time since each row's last, which survives a shift. None unless the order is one."""
         table = self.table
         if self.order not in (table.names[it] for it in table.numeric):
@@ -79,7 +76,7 @@ class _Histories:
 
     def side_by_side(self, places: Iterable[Integers], *, is_from_start: bool) -> Table:
         """Each of `places` says which row of every person comes next, if they have it."""
-        table, waits = self.table, self.waits()
+        table, waits = self.table, self.waits
         columns, values, unseen = [], [], {}
         if is_from_start:
             columns, values = [Column("rows", Kind.NUMERIC)], [self.counts.astype(float)]
@@ -99,24 +96,24 @@ class _Histories:
         return Table(tuple(columns), tuple(values), unseen=unseen)
 
 
-def _from_the_start(table: Table, real_data: RealData) -> Table:
+def _from_the_start(own: _Histories, visits: int) -> Table:
     """A person's number of rows, first rows and last row."""
-    own, early = _Histories(table, real_data), _visits(real_data) - 1
+    early = visits - 1
     places = [np.full(len(own.counts), it) for it in range(early)]
     return own.side_by_side([*places, np.maximum(own.counts - 1, early)], is_from_start=True)
 
 
-def _around_a_landmark(table: Table, real_data: RealData) -> Table:
+def _around_a_landmark(own: _Histories, visits: int) -> Table:
     """The rows around a person's longest wait, which stays where it is when a history is shifted
     or cut short. Among equal waits, the rows' other cells choose."""
-    own, visits = _Histories(table, real_data), _visits(real_data)
+    table = own.table
     undated = [it.name for it in table.columns if it.name != own.order and it.kind is not Kind.DATE]
     marks = np.zeros(len(table), np.uint64)
     if undated:
         marks |= row_hashes(table.select(undated), 0)[own.rows] >> np.uint64(32)
-    if (waits := own.waits()) is not None:
+    if own.waits is not None:
         # The bits of positive floats sort as their values do.
-        bits = np.nan_to_num(waits).astype(np.float32).view(np.uint32)
+        bits = np.nan_to_num(own.waits).astype(np.float32).view(np.uint32)
         marks |= bits.astype(np.uint64) << np.uint64(32)
     highest = np.flatnonzero(marks == np.maximum.reduceat(marks, own.first).repeat(own.counts))
     start = highest[np.searchsorted(highest, own.first)] - own.first - visits // 2
