@@ -137,7 +137,10 @@ def _relationships(
     for child in children if len(children) > 1 else ():
         word = re.sub(r"\W+", "_", child)
         entry = _narrowed("linked_dependence", "histories", {"child": child}, f"Links of {word}")
-        kinds[f"{word}_dependence"] = f"{word} and its parents", entry
+        name = f"{word}_dependence"
+        while name in kinds:  # A table may be called `outcome`.
+            name = f"table_{name}"
+        kinds[name] = f"{word} and its parents", entry
     for name, (between, entry) in kinds.items():
         each = request(name, entry["compute"], entry["with"]) if entry else request(name, name)
         if real_data.lacks(each.metric.needs):

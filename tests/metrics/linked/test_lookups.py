@@ -83,3 +83,14 @@ def test_a_link_may_be_named_after_its_table_alone(folder):
     sdgrank.init(real=tables)
     drafted = yaml.safe_load(Path("spec.yaml").read_text())["database"]
     assert drafted["patients"]["links"] == {"clinic": "clinics"}
+
+
+@pytest.mark.parametrize("names", [("linked", "outcome"), ("lab results", "lab-results")])
+def test_no_table_takes_the_name_of_another_requirement(folder, names):
+    tables = hospital(600, 0)
+    tables |= dict(zip(names, (tables.pop("labs"), tables.pop("prescriptions")), strict=True))
+    sdgrank.init(real=tables, target="stage")
+    metrics = yaml.safe_load(Path("spec.yaml").read_text())["metrics"]
+    assert metrics["outcome_dependence"]["with"]["column"] == "stage"
+    assert "with" not in metrics["linked_dependence"]
+    assert {it.get("with", {}).get("child") for it in metrics.values()} >= set(names)
