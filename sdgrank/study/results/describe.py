@@ -7,6 +7,7 @@ from itertools import islice, product, takewhile
 from pathlib import Path
 
 from sdgrank.evaluation.result import Evaluation
+from sdgrank.spec.canonical import definition_hashes
 from sdgrank.study import keys
 from sdgrank.study.config.model import Generator
 from sdgrank.study.generators.catalogue import BUILTINS, FROM_THE_REAL_ROWS
@@ -93,4 +94,6 @@ def evidence(plan: Plan, records: Iterable[RunRecord]) -> Evaluation | None:
     *_, last = found.values()
     (dataset,) = plan.datasets.values()
     rows = tuple(row for it in found.values() for row in it.rows)
-    return replace(last, rows=rows, typing=dataset.typing)
+    # The runs saw a spec that was rewritten for the split's tables, or an earlier one if reused.
+    definitions = definition_hashes(plan.study.spec)
+    return replace(last, rows=rows, typing=dataset.typing, definitions=definitions)

@@ -94,3 +94,19 @@ def test_no_table_takes_the_name_of_another_requirement(folder, names):
     assert metrics["outcome_dependence"]["with"]["column"] == "stage"
     assert "with" not in metrics["linked_dependence"]
     assert {it.get("with", {}).get("child") for it in metrics.values()} >= set(names)
+
+
+@pytest.mark.slow
+def test_a_study_of_linked_tables_is_released_until_the_database_is_edited(folder, run):
+    save(hospital(300, 0), folder / "real")
+    run("init", "--real", "real")
+    Path("study.yaml").write_text(Path("study.yaml").read_text().replace("splits: 5", "splits: 1"))
+    run("study", "--release", "cart")
+    run("rank", "--purpose=software-testing")
+    for command in ("ledger init", "record spec", "record evaluations"):
+        run(*command.split())
+    [made] = folder.glob("study-private/synthetic/*/cart/*")
+    run("record", "release", made, "--generator=cart", "--purpose=software-testing")
+    assert "It is a recorded release" in run("verify", made).said
+    Path("spec.yaml").write_text(Path("spec.yaml").read_text().replace("order: day", "order: id"))
+    assert "The spec has changed at database" in run("rank", status=1).said
